@@ -1,0 +1,1 @@
+"""The one search loop, and the workers that run it."""

@@ -1,0 +1,51 @@
+"""File formats. One module per format; this is the list of them."""
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Protocol, cast
+
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Entry, Languages, Skipped
+from dejadit.formats.reading import extension
+
+_READERS = {
+    ".tmx": "tmx",
+    ".tsv": "tsv",
+    ".csv": "tsv",
+    ".tab": "tsv",
+    ".txt": "tsv",
+    ".po": "gettext",
+    ".mo": "gettext",
+}
+_WRITERS = {".tmx": "tmx", ".tsv": "tsv"}
+
+
+class MemoryReader(Protocol):
+    def languages(self, path: Path) -> tuple[str | None, str | None]:
+        """The source and target language, as far as the file says them."""
+
+    def read(self, path: Path, wanted: Languages) -> Iterator[Entry | Skipped]: ...
+
+
+class MemoryWriter(Protocol):
+    def write(self, path: Path, pair: Languages, entries: Callable[[], Iterable[Entry]]) -> None:
+        """Write the entries, which a format may ask for more than once."""
+
+
+def is_memory_file(path: Path) -> bool:
+    return extension(path) in _READERS
+
+
+def memory_reader(path: Path) -> MemoryReader:
+    return cast(MemoryReader, _module(_READERS, path, extension(path), "import"))
+
+
+def memory_writer(path: Path) -> MemoryWriter:
+    return cast(MemoryWriter, _module(_WRITERS, path, path.suffix.lower(), "export"))
+
+
+def _module(modules: dict[str, str], path: Path, ending: str, verb: str) -> object:
+    if ending not in modules:
+        raise DejaditError(f"Cannot {verb} {path}: its name must end in {', '.join(modules)}.")
+    return importlib.import_module(f"{__name__}.{modules[ending]}")

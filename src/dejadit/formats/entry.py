@@ -1,0 +1,52 @@
+"""What every bilingual format reads into and writes from."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from dejadit.text.segment import Segment
+
+MAX_SEGMENT_CHARACTERS = 100_000
+# What XML 1.0 cannot hold. Keeping it out of memories keeps every export well-formed.
+FORBIDDEN_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Languages(NamedTuple):
+    source: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.source} to {self.target}"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A source with its translation, as a file holds it."""
+
+    source: Segment
+    target: Segment
+    context: str = ""
+    changed: datetime | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # Authors, dates, properties, notes.
+    line: int = 0
+
+    def fault(self) -> str | None:
+        """Why a memory cannot take this entry, if it cannot."""
+        for name, segment in (("source", self.source), ("target", self.target)):
+            if segment.is_blank():
+                return f"the {name} is empty"
+            if len(segment.text) > MAX_SEGMENT_CHARACTERS:
+                return f"the {name} is longer than {MAX_SEGMENT_CHARACTERS:,} characters"
+        if FORBIDDEN_CHARACTER.search(self.source.text + self.target.text + self.context):
+            return "it holds a control character"
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A part of a file that was left out."""
+
+    file: str
+    line: int
+    reason: str

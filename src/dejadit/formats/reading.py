@@ -1,0 +1,68 @@
+"""Opening a user's file as text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import chardet
+
+from dejadit import progress
+from dejadit.errors import DejaditError
+
+_SAMPLE_BYTES = 1 << 24
+_MOSTLY_ASCII = ["utf-7", "hz"]  # They would turn plain text such as "~{a~}" into Chinese.
+
+
+def extension(path: Path) -> str:
+    """The lower-case ending that names the format: ".tsv" for "Memory.TSV.gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def decode(stream: Any) -> TextIO:
+    """A binary stream as text, with its line endings as they are."""
+    buffer = io.BufferedReader(stream, _SAMPLE_BYTES)
+    encoding = chardet.detect(
+        buffer.peek(),
+        max_bytes=_SAMPLE_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_MOSTLY_ASCII,
+    )["encoding"]
+    # A stream that starts in ASCII may go on in UTF-8.
+    return io.TextIOWrapper(buffer, encoding if encoding != "ascii" else "utf-8", newline="")
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Turn the ways that reading can fail into a message about `name`."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise DejaditError(f"{name} is not valid text ({error}). Save it as UTF-8.") from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise DejaditError(f"{name} is cut off or damaged ({error}). Copy it again.") from error
+    except OSError as error:
+        raise DejaditError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+
+
+class _ReportedFile(io.FileIO):
+    advance: progress.Advance
+
+    def readinto(self, buffer: Any) -> int | None:
+        count = super().readinto(buffer)
+        self.advance(count or 0)
+        return count
+
+
+@contextmanager
+def open_text(path: Path, label: str = "Reading") -> Iterator[TextIO]:
+    """Stream a file, which may be gzipped, and report how far the reading has come."""
+    with reading(path), ExitStack() as stack:
+        raw = stack.enter_context(_ReportedFile(path))
+        task = progress.task(f"{label} {path.name}", path.stat().st_size)
+        raw.advance = stack.enter_context(task)
+        zipped = path.suffix.lower() == ".gz"
+        yield stack.enter_context(decode(gzip.open(io.BufferedReader(raw)) if zipped else raw))

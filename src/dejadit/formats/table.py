@@ -1,0 +1,115 @@
+"""Rows of cells from delimited text, as scripts write it and as spreadsheets save it."""
+
+import csv
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from dejadit.errors import DejaditError
+from dejadit.formats.reading import extension, open_text
+
+Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_LINES = 200
+_MAX_LINE = 1_000_000
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+# What a spreadsheet would run. A leading apostrophe keeps it text, and reading takes that off.
+_FORMULA = r"'*\s*(?:=|[-+@].*(?:\w\(|\|.*!))"
+_NEEDS_GUARD = re.compile(_FORMULA, re.DOTALL)
+_GUARDED = re.compile("'" + _FORMULA, re.DOTALL)
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """Every row that holds text."""
+    separator = _separator(path)
+    quoted = separator != "\t" or _is_quoted(_lines(path, "Checking"))
+    rows = _split(_lines(path, "Importing"), separator, quoted, path)
+    for line, cells in rows:
+        if any(map(str.strip, cells)) and not (line == 1 and cells[0].startswith("sep=")):
+            yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
+
+
+def _lines(path: Path, label: str) -> Iterator[str]:
+    with open_text(path, label) as text:
+        for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
+            if len(line) == _MAX_LINE:
+                raise DejaditError(f"{path}, line {number}: longer than {_MAX_LINE:,} characters.")
+            yield line
+
+
+def _split(lines: Iterable[str], separator: str, quoted: bool, path: Path) -> Iterator[Row]:
+    if not quoted:
+        yield from enumerate((line.rstrip("\r\n").split(separator) for line in lines), 1)
+        return
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise DejaditError(
+            f"{path}, line {line}: a quoted cell is cut off or malformed ({error}). "
+            "Save the file again from a spreadsheet."
+        ) from error
+
+
+def _separator(path: Path) -> str:
+    """The separator that gives the most rows of one width. Prose holds commas, but never tabs."""
+    sample = list(itertools.islice(_lines(path, "Checking"), _SAMPLE_LINES))
+
+    def agreement(separator: str) -> int:
+        widths = [_QUOTED_CELL.sub("", line).count(separator) for line in sample]
+        return max((widths.count(width) for width in set(widths) - {0}), default=0)
+
+    filled = sum(map(bool, map(str.strip, sample)))
+    tabbed = sum("\t" in line for line in sample)
+    if extension(path) != ".csv" and (2 * tabbed >= filled or (tabbed and agreement("\t"))):
+        return "\t"
+    return max(_SEPARATORS, key=agreement)
+
+
+def _is_quoted(lines: Iterable[str]) -> bool:
+    """Whether tab-separated text was saved by a spreadsheet.
+
+    Plain TSV has no quoting, and its quotation marks are text. A spreadsheet wraps every cell that
+    holds one, so a single mark anywhere else settles it.
+    """
+    pending = ""
+    for line in lines:
+        if not pending and '"' not in line:
+            continue
+        pending += line
+        if pending.count('"') % 2 == 0:
+            cells = _QUOTED_CELL.sub("\0", pending).rstrip("\r\n").split("\t")
+            if any("\0" in cell and cell != "\0" for cell in cells):
+                return False
+            pending = ""
+        elif len(pending) > csv.field_size_limit():
+            return False
+    return not pending
+
+
+def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
+    """Write plain TSV if that reads back the same, and otherwise quote as spreadsheets do."""
+
+    def guarded() -> Iterator[list[str]]:
+        for cells in rows():
+            yield ["'" + cell if _NEEDS_GUARD.match(cell) else cell for cell in cells]
+
+    def plain() -> Iterator[str]:
+        return ("\t".join(cells) + "\n" for cells in guarded())
+
+    multiline = any(re.search("[\t\r\n]", cell) for cells in rows() for cell in cells)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if multiline or _is_quoted(plain()):
+            for cells in guarded():
+                file.write("\t".join(map(_quote, cells)) + "\n")
+        else:
+            file.writelines(plain())
+
+
+def _quote(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if re.search('["\t\r\n]', cell) else cell

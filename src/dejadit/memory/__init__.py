@@ -1,0 +1,1 @@
+"""The store of units, and what is derived from it."""

@@ -1,0 +1,78 @@
+"""Reading files into a memory, inside the caller's transaction."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from dejadit import formats
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Entry, Skipped
+from dejadit.memory.store import Store
+from dejadit.text.languages import compatible
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    duplicates: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def declared_languages(
+    paths: Sequence[Path], source: str | None, target: str | None
+) -> tuple[str | None, str | None]:
+    """Fill in a language that the caller left out from the first file that says it."""
+    for path in paths:
+        if source and target:
+            break
+        first, second = formats.memory_reader(path).languages(path)
+        if first and second and (_names(source, second, first) or _names(target, first, second)):
+            first, second = second, first
+        source, target = source or first, target or second
+    return source, target
+
+
+def _names(given: str | None, this: str, other: str) -> bool:
+    return bool(given and compatible(given, this) and not compatible(given, other))
+
+
+def import_files(store: Store, connection: sa.Connection, paths: Sequence[Path]) -> ImportReport:
+    report = ImportReport()
+    for path in paths:
+        file = _File(path, store)
+        name = str(path.absolute()).encode(errors="replace").decode()
+        added = store.insert(connection, file.usable_entries(), name)
+        if not file.usable:
+            raise DejaditError(f"{path} holds no translation units{file.why_not()}.")
+        report.added += added
+        report.duplicates += file.usable - added
+        report.skipped += file.skipped
+    return report
+
+
+@dataclass
+class _File:
+    path: Path
+    store: Store
+    usable: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def usable_entries(self) -> Iterator[Entry]:
+        for item in formats.memory_reader(self.path).read(self.path, self.store.languages):
+            if isinstance(item, Skipped):
+                self.skipped.append(item)
+            elif fault := item.fault():
+                self.skipped.append(Skipped(str(self.path), item.line, fault))
+            else:
+                self.usable += 1
+                yield item
+
+    def why_not(self) -> str:
+        if not self.skipped:
+            return ". Check that it is the right file"
+        reason, count = Counter(item.reason for item in self.skipped).most_common(1)[0]
+        line = next(item.line for item in self.skipped if item.reason == reason)
+        return f" that can be used: {count:,} skipped because {reason}, the first on line {line}"

@@ -1,0 +1,227 @@
+"""A translation memory: the public face of the store, the index and the state cache."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from dejadit import formats, paths
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import MAX_SEGMENT_CHARACTERS, Entry, Languages
+from dejadit.memory.database import Database
+from dejadit.memory.importing import ImportReport, declared_languages, import_files
+from dejadit.memory.state_cache import StateCache
+from dejadit.memory.store import LOCAL_OWNER, MemoryInfo, Store, list_memories
+from dejadit.memory.unit import Match, Unit, source_key
+from dejadit.text import languages
+from dejadit.text.segment import Segment
+from dejadit.text.words import words
+
+if TYPE_CHECKING:
+    from dejadit.memory.index import Index, Snapshot, Tokenise
+
+StrPath = str | os.PathLike[str]
+_MAX_NAME = 200
+
+
+class Memory:
+    """Units in one direction between two languages. Threads and processes may share one."""
+
+    def __init__(self, store: Store, cache_scope: str | None = None) -> None:
+        self.store = store
+        self.name = store.name
+        self.source, self.target = store.languages
+        self.states = StateCache(paths.home(), cache_scope or store.uid)
+        self._derived = store.database.folder / "indexes" / store.uid
+        self._indexes: dict[Tokenise, Index] = {}
+
+    @classmethod
+    def open(cls, name: str, source: str | None = None, target: str | None = None) -> "Memory":
+        """Open a memory of the data folder. Given both languages, create it if it is new."""
+        database = Database(paths.home())
+        with database.read() as connection:
+            store = _find(database, connection, name, source, target)
+        if store is None:
+            if not (source and target):
+                raise _unknown(database, name)
+            with database.write() as connection:
+                store = _find_or_create(database, connection, name, source, target, [])
+        return cls(store)
+
+    @classmethod
+    def import_into(
+        cls, name: str, files: Sequence[StrPath], source: str | None, target: str | None
+    ) -> tuple["Memory", ImportReport]:
+        """Import every file or none. A new memory exists only if that succeeds."""
+        return cls._imported(Database(paths.home()), name, files, source, target, None)
+
+    @classmethod
+    def from_file(
+        cls, file: StrPath, source: str | None = None, target: str | None = None
+    ) -> "Memory":
+        """A memory that lasts as long as this object. The file is only read."""
+        scope = f"file:{ascii(Path(file).resolve())}"
+        return cls._imported(_scratch_database(), "file", [file], source, target, scope)[0]
+
+    @classmethod
+    def _imported(
+        cls,
+        database: Database,
+        name: str,
+        files: Sequence[StrPath],
+        source: str | None,
+        target: str | None,
+        cache_scope: str | None,
+    ) -> tuple["Memory", ImportReport]:
+        sources = [Path(file) for file in files]
+        with database.write() as connection:
+            store = _find_or_create(database, connection, name, source, target, sources)
+            report = import_files(store, connection, sources)
+        memory = cls(store, cache_scope)
+        memory.index()
+        return memory, report
+
+    @staticmethod
+    def all() -> list[MemoryInfo]:
+        return list_memories(Database(paths.home()), LOCAL_OWNER)
+
+    def import_file(self, file: StrPath) -> ImportReport:
+        """Add a file's units: all of them, or on an error none. Repeating it adds nothing."""
+        with self.store.database.write() as connection:
+            report = import_files(self.store, connection, [Path(file)])
+        self.index()
+        return report
+
+    def export(self, file: StrPath) -> None:
+        """Write TMX or TSV, as the name's ending says."""
+        writer = formats.memory_writer(Path(file))
+        with paths.staged(Path(file)) as scratch:
+            writer.write(scratch, self.store.languages, self.store.entries)
+
+    def add(self, source: str, target: str, context: str = "") -> int:
+        """Make this the newest translation of its source, and return the unit's id."""
+        entry = Entry(Segment(source), Segment(target), context)
+        if fault := entry.fault():
+            raise DejaditError(f"Cannot add the unit: {fault}.")
+        return self.store.confirm(entry)
+
+    def remove(self, *ids: int) -> None:
+        self.store.remove(ids)
+
+    def delete(self) -> None:
+        """Delete the memory and all that was derived from it."""
+        self.store.delete()
+        self.states.clear()
+        self._indexes.clear()
+        shutil.rmtree(self._derived, ignore_errors=True)
+
+    def __len__(self) -> int:
+        return self.store.count()
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Unit]:
+        return self.store.units()
+
+    def search(self, text: str, limit: int = 5, min_score: float = 0.5) -> list[Match]:
+        """The units with the highest fuzzy scores, best first."""
+        return self.search_batch([text], limit, min_score)[0]
+
+    def search_batch(
+        self, texts: Sequence[str], limit: int = 5, min_score: float = 0.5
+    ) -> list[list[Match]]:
+        if limit < 1 or not 0 <= min_score <= 1:
+            raise DejaditError("The limit must be at least 1, and the score from 0 to 1.")
+        if max(map(len, texts), default=0) > MAX_SEGMENT_CHARACTERS:
+            raise DejaditError(f"Search for at most {MAX_SEGMENT_CHARACTERS:,} characters.")
+        index = self.index()
+        rankings = [index.top(text, limit, min_score) for text in texts]
+        units = self.store.by_id(unit_id for ranking in rankings for unit_id, _ in ranking)
+        # The index cannot tell the very same text from one in another case.
+        twins = self.same_source([t for t, r in zip(texts, rankings, strict=True) if r and r[0][1] == 1])
+        results = []
+        for text, ranking in zip(texts, rankings, strict=True):
+            scored = [(unit, 1.0) for unit in twins.get(text, ())]
+            scored += [(units[number], score) for number, score in ranking if number in units]
+            matches = {unit.id: Match.of(unit, text, score) for unit, score in scored}.values()
+            best = sorted(matches, key=lambda match: -match.score)[:limit]
+            results.append([match for match in best if match.score >= min_score])
+        return results
+
+    def same_source(self, texts: Sequence[str]) -> dict[str, list[Unit]]:
+        """For each text, the units whose source differs at most in case and spacing, newest first."""
+        keys = {text: source_key(text) for text in texts}
+        found = defaultdict(list)
+        units = self.store.by_source_key(keys.values())
+        for unit in sorted(units, key=lambda unit: (unit.changed, unit.id), reverse=True):
+            found[source_key(unit.source.text)].append(unit)
+        return {text: found[key] for text, key in keys.items()}
+
+    def index(self, tokenise: "Tokenise" = words) -> "Snapshot":
+        from dejadit.memory.index import Index  # Numba takes long to load.
+
+        fresh = Index(self.store, self._derived, tokenise)
+        return self._indexes.setdefault(tokenise, fresh).current()
+
+    def check_languages(self, source: str | None, target: str | None) -> None:
+        _check_languages(self.store, source, target)
+
+
+def _find(
+    database: Database, connection: sa.Connection, name: str, source: str | None, target: str | None
+) -> Store | None:
+    if not name.strip() or len(name) > _MAX_NAME or not name.isprintable():
+        raise DejaditError(f"A memory's name needs 1 to {_MAX_NAME} printable characters.")
+    store = Store.find(database, connection, name)
+    if store:
+        _check_languages(store, source, target)
+    return store
+
+
+def _find_or_create(
+    database: Database,
+    connection: sa.Connection,
+    name: str,
+    source: str | None,
+    target: str | None,
+    files: Sequence[Path],
+) -> Store:
+    if store := _find(database, connection, name, source, target):
+        return store
+    source, target = declared_languages(files, source, target)
+    if not (source and target):
+        raise DejaditError(f"{files[0]} does not settle the languages. Give --from and --to.")
+    pair = Languages(languages.normalise(source), languages.normalise(target))
+    if pair.source == pair.target:
+        raise DejaditError(f"Source and target are both {pair.source}. Give two languages.")
+    return Store.create(database, connection, name, pair)
+
+
+def _check_languages(store: Store, source: str | None, target: str | None) -> None:
+    wanted = Languages(source or store.languages.source, target or store.languages.target)
+    if not all(map(languages.compatible, wanted, store.languages)):
+        raise DejaditError(
+            f"Memory {store.name!r} goes from {store.languages}, not {wanted}. "
+            "Use those languages, or another memory."
+        )
+
+
+def _unknown(database: Database, name: str) -> DejaditError:
+    names = ", ".join(info.name for info in list_memories(database, LOCAL_OWNER)[:20])
+    return DejaditError(
+        f"There is no memory {name!r}{f' (there are: {names})' if names else ''}. Create it with "
+        "`dejadit memory import`, or with `dejadit memory add` and --from and --to."
+    )
+
+
+def _scratch_database() -> Database:
+    database = Database(Path(tempfile.mkdtemp(prefix="dejadit-")))
+    weakref.finalize(database, shutil.rmtree, database.folder, ignore_errors=True)
+    return database

@@ -1,0 +1,66 @@
+"""The store's tables. A change here needs a migration."""
+
+import sqlalchemy as sa
+
+REVISION = "0001"  # The newest migration. Knowing it saves loading Alembic at every start.
+
+metadata = sa.MetaData()
+_Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def _memory_id() -> sa.Column[int]:
+    return sa.Column("memory_id", sa.ForeignKey("memories.id", ondelete="CASCADE"), nullable=False)
+
+
+memories = sa.Table(
+    "memories",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("uid", sa.Text, nullable=False),  # Names derived data; never used twice.
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
+    sa.Column("revision", sa.BigInteger, nullable=False),  # Grows with every change.
+    sa.UniqueConstraint("owner", "name", name="memories_by_name"),
+    sqlite_autoincrement=True,
+)
+
+imports = sa.Table(
+    "imports",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    _memory_id(),
+    sa.Column("file", sa.Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Ids only grow, and a unit's source never changes: the index relies on both.
+units = sa.Table(
+    "units",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    _memory_id(),
+    sa.Column("import_id", sa.ForeignKey("imports.id")),
+    sa.Column("source_key", sa.BigInteger, nullable=False),  # Hash of the folded source.
+    sa.Column("digest", sa.LargeBinary, nullable=False),  # Hash of all that makes a duplicate.
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
+    sa.Column("context", sa.Text, nullable=False),
+    sa.Column("added", sa.BigInteger, nullable=False),  # Times are microseconds since 1970, UTC.
+    sa.Column("changed", sa.BigInteger, nullable=False),
+    sa.Column("codes", sa.JSON(none_as_null=True)),
+    sa.Column("details", sa.JSON(none_as_null=True)),
+    sa.Index("units_by_source", "memory_id", "source_key", "digest", unique=True),
+    sa.Index("units_in_order", "memory_id", "id"),
+    sa.Index("units_by_import", "import_id"),
+    sqlite_autoincrement=True,
+)
+
+removals = sa.Table(
+    "removals",
+    metadata,
+    _memory_id(),
+    sa.Column("unit_id", sa.BigInteger, nullable=False),
+    sa.PrimaryKeyConstraint("memory_id", "unit_id"),
+)

@@ -1,0 +1,99 @@
+"""The disk cache of what models have computed for units. All memories share one size limit."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from dejadit.errors import DejaditError
+from dejadit.iterables import chunks
+
+_DEFAULT_LIMIT_MB = 2000
+_SETUP = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = ON;
+    PRAGMA mmap_size = 2000000000;
+    CREATE TABLE IF NOT EXISTS states (scope TEXT, key BLOB, value BLOB, UNIQUE (scope, key));
+"""
+_USED_BYTES = """
+    SELECT (page_count - freelist_count) * page_size
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size
+"""
+_DROP_OLDEST = "DELETE FROM states WHERE rowid IN (SELECT rowid FROM states ORDER BY 1 LIMIT 16)"
+_log = logging.getLogger(__name__)
+
+
+def limit_bytes() -> int:
+    setting = os.environ.get("DEJADIT_CACHE_MB") or str(_DEFAULT_LIMIT_MB)
+    if not setting.isdecimal():
+        raise DejaditError(f"DEJADIT_CACHE_MB is {setting!r}. Set it to a number of megabytes.")
+    return int(setting) * 1_000_000
+
+
+class StateCache:
+    """One memory's part of the cache. A failing cache costs time, never a translation."""
+
+    def __init__(self, folder: Path, scope: str) -> None:
+        self._path = folder / "states.db"
+        self._scope = scope
+        self._idle: list[sqlite3.Connection] = []
+        self.failure: sqlite3.Error | None = None
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+
+        def read(connection: sqlite3.Connection) -> None:
+            for batch in chunks(keys, 900):
+                marks = ",".join("?" * len(batch))
+                query = f"SELECT key, value FROM states WHERE scope = ? AND key IN ({marks})"
+                found.update(connection.execute(query, [self._scope, *batch]))
+
+        self._attempt(read)
+        return found
+
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        """Store the values, and drop the oldest entries that no longer fit."""
+        limit = limit_bytes()
+
+        def write(connection: sqlite3.Connection) -> None:
+            rows = [(self._scope, key, value) for key, value in values.items()]
+            connection.executemany("INSERT OR REPLACE INTO states VALUES (?, ?, ?)", rows)
+            while connection.execute(_USED_BYTES).fetchone()[0] > limit:
+                if not connection.execute(_DROP_OLDEST).rowcount:
+                    break
+            connection.commit()
+
+        self._attempt(write)
+
+    def clear(self) -> None:
+        def delete(connection: sqlite3.Connection) -> None:
+            connection.execute("DELETE FROM states WHERE scope = ?", [self._scope])
+            connection.commit()
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        self._attempt(delete)
+
+    def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        try:
+            connection = self._connect()
+            work(connection)
+            self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            self._idle.clear()
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                for ending in ("", "-wal", "-shm"):
+                    with suppress(OSError):
+                        Path(f"{self._path}{ending}").unlink()
+            elif not self.failure:
+                self.failure = error
+                _log.warning("Cannot use the cache %s (%s); going on without it.", self._path, error)
+
+    def _connect(self) -> sqlite3.Connection:
+        with suppress(IndexError):
+            return self._idle.pop()
+        connection = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
+        connection.executescript(_SETUP)
+        return connection

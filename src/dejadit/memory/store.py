@@ -1,0 +1,178 @@
+"""Every query on one memory's rows."""
+
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Entry, Languages
+from dejadit.iterables import chunks
+from dejadit.memory.database import Database
+from dejadit.memory.schema import imports, memories, removals, units
+from dejadit.memory.unit import Unit, entry_row, row_unit
+
+LOCAL_OWNER = ""
+_ROWS_PER_QUERY = 2000
+_u = units.c
+_OURS = _u.memory_id == sa.bindparam("memory")
+_UNITS = (
+    sa.select(_u.id, _u.source, _u.target, _u.codes, _u.context)
+    .add_columns(imports.c.file, _u.added, _u.changed)
+    .outerjoin(imports, imports.c.id == _u.import_id)
+    .where(_OURS)
+)
+_BY_ID = _UNITS.where(_u.id.in_(sa.bindparam("values", expanding=True)))
+_BY_KEY = _UNITS.where(_u.source_key.in_(sa.bindparam("values", expanding=True)))
+_REVISION = sa.select(memories.c.revision).where(memories.c.id == sa.bindparam("memory"))
+
+
+@dataclass(frozen=True)
+class MemoryInfo:
+    name: str
+    source: str
+    target: str
+    units: int
+
+
+def list_memories(database: Database, owner: str) -> list[MemoryInfo]:
+    size = sa.select(sa.func.count()).where(_u.memory_id == memories.c.id).scalar_subquery()
+    query = sa.select(memories.c.name, memories.c.source, memories.c.target, size)
+    with database.read() as connection:
+        rows = connection.execute(query.where(memories.c.owner == owner).order_by("name"))
+        return [MemoryInfo(*row) for row in rows]
+
+
+@dataclass(frozen=True)
+class Store:
+    """Methods that take a connection are parts of the caller's transaction."""
+
+    database: Database
+    id: int
+    uid: str
+    name: str
+    languages: Languages
+
+    @classmethod
+    def find(cls, database: Database, connection: sa.Connection, name: str) -> "Store | None":
+        query = memories.select().where(memories.c.owner == LOCAL_OWNER, memories.c.name == name)
+        row = connection.execute(query).first()
+        return row and cls(database, row.id, row.uid, name, Languages(row.source, row.target))
+
+    @classmethod
+    def create(
+        cls, database: Database, connection: sa.Connection, name: str, languages: Languages
+    ) -> "Store":
+        uid = uuid.uuid4().hex
+        row = {"uid": uid, "owner": LOCAL_OWNER, "name": name, "revision": 0, **languages._asdict()}
+        number = connection.execute(memories.insert().returning(memories.c.id), row).scalar_one()
+        return cls(database, number, uid, name, languages)
+
+    def revision(self) -> int:
+        rows = self._rows(_REVISION)
+        if not rows:
+            raise self._gone()
+        return int(rows[0][0])
+
+    def count(self) -> int:
+        return int(self._rows(sa.select(sa.func.count()).where(_OURS))[0][0])
+
+    def by_id(self, ids: Iterable[int]) -> dict[int, Unit]:
+        return {unit.id: unit for unit in self._lookup(_BY_ID, ids)}
+
+    def by_source_key(self, keys: Iterable[int]) -> list[Unit]:
+        return list(self._lookup(_BY_KEY, keys))
+
+    def units(self) -> Iterator[Unit]:
+        return map(row_unit, self._in_order(_UNITS))
+
+    def entries(self) -> Iterator[Entry]:
+        for row in self._in_order(_UNITS.add_columns(_u.details)):
+            unit = row_unit(row)
+            yield Entry(unit.source, unit.target, unit.context, unit.changed, row.details or {})
+
+    def sources_after(self, unit_id: int) -> Iterator[tuple[int, int, str]]:
+        """Id, time added and source text of each later unit."""
+        return self._in_order(sa.select(_u.id, _u.added, _u.source).where(_OURS), unit_id)
+
+    def count_after(self, unit_id: int) -> int:
+        return int(self._rows(sa.select(sa.func.count()).where(_OURS, _u.id > unit_id))[0][0])
+
+    def has_had(self, unit_id: int, added: int) -> bool:
+        """False if the store was put back to a backup from before that unit."""
+        return bool(self._rows(sa.select(1).where(_OURS, _u.id == unit_id, _u.added == added)))
+
+    def removed_ids(self) -> list[int]:
+        query = sa.select(removals.c.unit_id).where(removals.c.memory_id == self.id)
+        return [row[0] for row in self._rows(query)]
+
+    def insert(self, connection: sa.Connection, entries: Iterable[Entry], file: str) -> int:
+        """Add the entries that are new, as one import, and return how many they were."""
+        self._touch(connection)
+        record = imports.insert().values(memory_id=self.id, file=file).returning(imports.c.id)
+        origin = {"memory_id": self.id, "import_id": connection.execute(record).scalar_one()}
+        now = time.time_ns() // 1000
+        added = 0
+        for batch in chunks(entries, _ROWS_PER_QUERY):
+            rows = [entry_row(entry, now) | origin for entry in batch]
+            added += connection.execute(insert(units).on_conflict_do_nothing(), rows).rowcount
+        if not added:
+            connection.execute(imports.delete().where(imports.c.id == origin["import_id"]))
+        return added
+
+    def confirm(self, entry: Entry) -> int:
+        """Add the entry, or renew its twin, as the newest translation of its source."""
+        row = entry_row(entry, time.time_ns() // 1000) | {"memory_id": self.id}
+        rivals = sa.select(sa.func.max(_u.changed)).where(_OURS, _u.source_key == row["source_key"])
+        with self.database.write() as connection:
+            self._touch(connection)
+            # An imported date may lie in the future, or the clock may have been set back.
+            newest = connection.execute(rivals, {"memory": self.id}).scalar() or 0
+            row["changed"] = max(row["changed"], newest + 1)
+            statement = insert(units).on_conflict_do_update(
+                ["memory_id", "source_key", "digest"], set_={"changed": row["changed"]}
+            )
+            return int(connection.execute(statement.returning(_u.id), row).scalar_one())
+
+    def remove(self, ids: Sequence[int]) -> None:
+        with self.database.write() as connection:
+            self._touch(connection)
+            for unit_id in dict.fromkeys(ids):
+                ours = units.delete().where(_u.memory_id == self.id, _u.id == unit_id)
+                if not 0 < unit_id < 2**63 or not connection.execute(ours).rowcount:
+                    raise DejaditError(
+                        f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids."
+                    )
+                connection.execute(removals.insert().values(memory_id=self.id, unit_id=unit_id))
+
+    def delete(self) -> None:
+        with self.database.write() as connection:
+            connection.execute(units.delete().where(_u.memory_id == self.id))
+            connection.execute(memories.delete().where(memories.c.id == self.id))
+        self.database.forget_deleted()
+
+    def _touch(self, connection: sa.Connection) -> None:
+        bump = memories.update().values(revision=memories.c.revision + 1)
+        if not connection.execute(bump.where(memories.c.id == self.id)).rowcount:
+            raise self._gone()
+
+    def _gone(self) -> DejaditError:
+        return DejaditError(f"Memory {self.name!r} has been deleted. Open or import it again.")
+
+    def _rows(self, query: sa.Executable, **values: object) -> Sequence[Any]:
+        with self.database.read() as connection:
+            return connection.execute(query, {"memory": self.id, **values}).all()
+
+    def _lookup(self, query: sa.Executable, values: Iterable[int]) -> Iterator[Unit]:
+        for batch in chunks(set(values), _ROWS_PER_QUERY):
+            yield from map(row_unit, self._rows(query, values=batch))
+
+    def _in_order(self, query: Any, after: int = 0) -> Iterator[Any]:
+        page = query.where(_u.id > sa.bindparam("after")).order_by(_u.id).limit(_ROWS_PER_QUERY)
+        while rows := self._rows(page, after=after):
+            yield from rows
+            after = rows[-1][0]

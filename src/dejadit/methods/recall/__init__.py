@@ -1,0 +1,1 @@
+"""Recall: decoding that leans on the model's own states for the memory's units."""

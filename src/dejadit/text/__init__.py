@@ -1,0 +1,1 @@
+"""Segments with inline codes, words, sentences and language tags."""

@@ -1,0 +1,43 @@
+"""Cutting text into pieces that a model can translate. Joined, the pieces are the text again."""
+
+from collections.abc import Callable
+
+import regex
+import sentencex
+
+_LAYOUT = regex.compile(r"(\s*[\t\n\r\v\f\x85\u2028\u2029]\s*)")
+_BREAKS = [regex.compile(mark) for mark in (r"[;:.!?]\s+|[；：]", r",\s+|[，、]", r"\s+", r"\X")]
+# sentencex also cuts at "?" and "!" inside an address, a command or an operator such as "!=".
+_OPEN_END = regex.compile(r"[!-~]$")
+_GLUED_START = regex.compile(r"[\x21-\x40\x5b-\x7e]|\p{Lu}(?!\p{Ll})|\p{Ll}|\p{Lu}\p{Ll}*[^\s\p{Ll}]")
+
+
+def split_sentences(text: str, language: str) -> list[str]:
+    """Sentences, with tabs and line breaks as pieces of their own, since models drop those."""
+    pieces: list[str] = []
+    for run in filter(None, _LAYOUT.split(text)):
+        first = len(pieces)
+        for sentence in sentencex.segment(language, run) if run.strip() else [run]:
+            if len(pieces) > first and _cuts_a_word(pieces[-1], sentence):
+                pieces[-1] += sentence
+            else:
+                pieces.append(sentence)
+    return pieces
+
+
+def _cuts_a_word(before: str, after: str) -> bool:
+    return bool(_OPEN_END.match(before[-1:]) and _GLUED_START.match(after))
+
+
+def split_to_fit(sentence: str, fits: Callable[[str], bool]) -> list[str]:
+    """Halve an overlong sentence, at the strongest break near its middle, until each part fits."""
+    if len(sentence) < 2 or fits(sentence):
+        return [sentence]
+    middle = len(sentence) // 2
+    for pattern in _BREAKS:
+        found = pattern.finditer(sentence, middle // 2, middle + middle // 2)
+        cut = min((match.end() for match in found), key=lambda end: abs(end - middle), default=0)
+        if cut:
+            break
+    cut = cut or middle
+    return split_to_fit(sentence[:cut], fits) + split_to_fit(sentence[cut:], fits)
