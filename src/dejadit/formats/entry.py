@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from dejadit.errors import DejaditError
 from dejadit.text.segment import Segment
 
 MAX_SEGMENT_CHARACTERS = 100_000
@@ -50,3 +51,14 @@ class Skipped:
     file: str
     line: int
     reason: str
+
+
+def check_input(text: str) -> None:
+    """Refuse text that is too long to be one segment, or is not Unicode."""
+    if len(text) > MAX_SEGMENT_CHARACTERS:
+        raise DejaditError(
+            f"The text {text[:30]!r}… has {len(text):,} characters, and the limit is "
+            f"{MAX_SEGMENT_CHARACTERS:,}. Split it into lines or paragraphs."
+        )
+    if re.search("[\ud800-\udfff]", text):
+        raise DejaditError(f"The text {text[:30]!r} is not valid Unicode. Pass it as UTF-8.")

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import MAX_SEGMENT_CHARACTERS, Entry, Languages
+from dejadit.formats.entry import Entry, Languages, check_input
 from dejadit.memory.database import Database
 from dejadit.memory.importing import ImportReport, declared_languages, import_files
 from dejadit.memory.state_cache import StateCache
@@ -68,6 +68,15 @@ class Memory:
         """A memory that lasts as long as this object. The file is only read."""
         scope = f"file:{ascii(Path(file).resolve())}"
         return cls._imported(_scratch_database(), "file", [file], source, target, scope)[0]
+
+    def without(self, ids: Container[int]) -> "Memory":
+        """A short-lived copy that lacks these units, and shares this memory's cached states."""
+        database = _scratch_database()
+        with database.write() as connection:
+            store = Store.create(database, connection, self.name, self.store.languages)
+            kept = (Entry(u.source, u.target, u.context, u.changed) for u in self if u.id not in ids)
+            store.insert(connection, kept, self.name)
+        return Memory(store, self.states.scope)
 
     @classmethod
     def _imported(
@@ -139,8 +148,8 @@ class Memory:
     ) -> list[list[Match]]:
         if limit < 1 or not 0 <= min_score <= 1:
             raise DejaditError("The limit must be at least 1, and the score from 0 to 1.")
-        if max(map(len, texts), default=0) > MAX_SEGMENT_CHARACTERS:
-            raise DejaditError(f"Search for at most {MAX_SEGMENT_CHARACTERS:,} characters.")
+        for text in texts:
+            check_input(text)
         index = self.index()
         rankings = [index.top(text, limit, min_score) for text in texts]
         units = self.store.by_id(unit_id for ranking in rankings for unit_id, _ in ranking)

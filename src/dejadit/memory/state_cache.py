@@ -38,7 +38,7 @@ class StateCache:
 
     def __init__(self, folder: Path, scope: str) -> None:
         self._path = folder / "states.db"
-        self._scope = scope
+        self.scope = scope
         self._idle: list[sqlite3.Connection] = []
         self.failure: sqlite3.Error | None = None
 
@@ -49,7 +49,7 @@ class StateCache:
             for batch in chunks(keys, 900):
                 marks = ",".join("?" * len(batch))
                 query = f"SELECT key, value FROM states WHERE scope = ? AND key IN ({marks})"
-                found.update(connection.execute(query, [self._scope, *batch]))
+                found.update(connection.execute(query, [self.scope, *batch]))
 
         self._attempt(read)
         return found
@@ -59,7 +59,7 @@ class StateCache:
         limit = limit_bytes()
 
         def write(connection: sqlite3.Connection) -> None:
-            rows = [(self._scope, key, value) for key, value in values.items()]
+            rows = [(self.scope, key, value) for key, value in values.items()]
             connection.executemany("INSERT OR REPLACE INTO states VALUES (?, ?, ?)", rows)
             while connection.execute(_USED_BYTES).fetchone()[0] > limit:
                 if not connection.execute(_DROP_OLDEST).rowcount:
@@ -70,7 +70,7 @@ class StateCache:
 
     def clear(self) -> None:
         def delete(connection: sqlite3.Connection) -> None:
-            connection.execute("DELETE FROM states WHERE scope = ?", [self._scope])
+            connection.execute("DELETE FROM states WHERE scope = ?", [self.scope])
             connection.commit()
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -5,8 +5,8 @@ import unicodedata
 import regex
 
 # These scripts put no space between words, so each character, with its marks, stands for one.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
-WORD = regex.compile(rf"[\w--{_UNSPACED}]+|\S\p{{M}}*", regex.V1)
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
+WORD = regex.compile(rf"[\w--{UNSPACED}]+|\S\p{{M}}*", regex.V1)
 _LETTER = regex.compile(r"\p{L}")
 
 

@@ -1,0 +1,57 @@
+"""The search for one sentence. Greedy search is a beam of one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dejadit.decoding.candidates import IMPOSSIBLE
+from dejadit.decoding.request import Output, Request
+from dejadit.models.interface import State, Tokens
+
+Choices = tuple[Sequence[int], Sequence[float], Sequence[int]]  # One line of `Candidates`.
+
+
+class Row(NamedTuple):
+    score: float
+    output: Output
+    state: State
+    unfed: Tokens  # What the model has yet to see.
+
+
+class Beam:
+    def __init__(self, request: Request, state: State, start: int, end: int, width: int) -> None:
+        self.request = request
+        self.rows = [Row(0.0, Output((), (), ()), state, [start, *request.prefix])]
+        self.root = state
+        self._end = end
+        self._width = width
+        self._finished: list[Output] = []
+
+    def extend(self, states: Sequence[State], choices: Sequence[Choices]) -> None:
+        """Take each row's state and candidates, and keep the best continuations."""
+        options = [
+            (row.score + score, -number, token, score, support)
+            for number, (row, line) in enumerate(zip(self.rows, choices, strict=True))
+            for token, score, support in zip(*(part[: self._width + 1] for part in line), strict=True)
+            if score > IMPOSSIBLE / 2
+            and (token != self._end or len(row.output.tokens) >= self.request.min_length)
+        ]
+        rows: list[Row] = []
+        for rank, option in enumerate(sorted(options, reverse=True)):
+            total, number, token, score, support = option
+            tokens, scores, supports = self.rows[-number].output
+            if token != self._end:
+                output = Output((*tokens, token), (*scores, score), (*supports, support))
+                rows.append(Row(total, output, states[-number], (token,)))
+            elif rank < self._width:
+                self._finished.append(Output(tokens, (*scores, score), supports))
+            if len(rows) == self._width:
+                break
+        if len(self._finished) >= self._width:
+            rows = []
+        elif rows and len(rows[0].output.tokens) >= self.request.max_length:
+            self._finished = self._finished or [rows[0].output]
+            rows = []
+        self.rows = rows
+
+    def best(self) -> Output:
+        return max(self._finished, key=lambda output: sum(output.scores) / len(output.scores))

@@ -1,0 +1,45 @@
+"""What the loop is asked to decode, and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from dejadit.arrays import Floats, Ints
+from dejadit.decoding.candidates import Candidates
+from dejadit.models.interface import Tokens
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Tokens
+    max_length: int  # Of the output, without the prefix.
+    min_length: int = 1
+    prefix: Tokens = ()  # Forced in one pass, and left out of the output.
+    evidence: Any = None  # For the rescorer, which sees only rows that have some.
+
+
+class Output(NamedTuple):
+    tokens: tuple[int, ...]  # Without the end token.
+    scores: tuple[float, ...]  # The log-probability of each token, then of the end if it came.
+    support: tuple[int, ...]  # For each token, the match that spoke for it, or -1.
+
+    @property
+    def ended(self) -> bool:
+        return len(self.scores) > len(self.tokens)
+
+
+class Step(NamedTuple):
+    """The model's view of the next token, a line for each row."""
+
+    evidence: Sequence[Any]
+    histories: Sequence[Tokens]
+    keys: Floats
+    logits: Floats
+    totals: Floats  # Log-sum-exp of the logits.
+    tokens: Ints
+    scores: Floats
+
+
+class Rescorer(Protocol):
+    def __call__(self, step: Step) -> Candidates:
+        """New candidates for the rows that have evidence, and the model's own for the others."""

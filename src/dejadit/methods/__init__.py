@@ -1,0 +1,1 @@
+"""The ways to use a memory's matches. Each method is a `base.Method`."""

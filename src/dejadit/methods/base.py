@@ -1,0 +1,50 @@
+"""The interface of a method, and the method that uses no memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from dejadit.decoding.request import Output, Request, Rescorer
+from dejadit.memory.unit import Match
+from dejadit.methods.codec import Codec
+from dejadit.text.stand_ins import Protected
+
+
+class Draft(NamedTuple):
+    text: str  # Still with its stand-ins. Empty if the method failed.
+    matches: list[Match]  # The units that shaped it.
+
+
+class Plan(Protocol):
+    """How one sentence is to be decoded, and how its output is to be read."""
+
+    @property
+    def request(self) -> Request: ...
+
+    def read(self, output: Output) -> Draft: ...
+
+
+class Method(Protocol):
+    @property
+    def rescorer(self) -> Rescorer | None: ...
+
+    def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
+        """Called by several workers at once."""
+
+
+@dataclass(frozen=True)
+class PlainPlan:
+    codec: Codec
+    request: Request
+
+    def read(self, output: Output) -> Draft:
+        return Draft(self.codec.tokenizer.decode(output.tokens), [])
+
+
+@dataclass(frozen=True)
+class Plain:
+    codec: Codec
+    rescorer = None
+
+    def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
+        return [PlainPlan(self.codec, self.codec.request(sentence.text)) for sentence in sentences]

@@ -1,0 +1,54 @@
+"""Between sentences and one model's tokens, for one pair of languages."""
+
+import functools
+import unicodedata
+
+from dejadit.decoding.request import Request
+from dejadit.formats.entry import Languages
+from dejadit.memory.unit import Unit
+from dejadit.models.direction import instruction
+from dejadit.models.model import Model
+from dejadit.text.stand_ins import Protected, protect
+
+_LONGEST_SENTENCE = 200  # Tokens. Models drop clauses from longer ones.
+
+
+class Codec:
+    def __init__(self, model: Model, languages: Languages) -> None:
+        self.model = model
+        self.languages = languages
+        self.tokenizer = model.tokenizer
+        self.instruction = instruction(model.tokenizer, languages, model.name)
+        self._longest = min(_LONGEST_SENTENCE, model.max_tokens // 2 - len(self.instruction) - 1)
+        self._spells = functools.lru_cache(maxsize=1 << 14)(self._can_carry)
+
+    def protect(self, sentence: str, respell: bool = True) -> Protected:
+        return protect(sentence, self._spells, respell)
+
+    def fits(self, sentence: str) -> bool:
+        if len(sentence) > 20 * self._longest:
+            return False
+        return len(self.tokenizer.source.encode(self.protect(sentence).text)) <= self._longest
+
+    def source_tokens(self, text: str) -> list[int]:
+        tokens = [*self.instruction, *self.tokenizer.source.encode(self.tokenizer.normalise(text))]
+        return [*tokens[: self.model.max_tokens - 1], self.tokenizer.end]
+
+    def request(self, text: str, evidence: object = None) -> Request:
+        source = self.source_tokens(text)
+        longest = min(3 * (len(source) - len(self.instruction)) + 12, self.model.max_tokens)
+        return Request(source, longest, evidence=evidence)
+
+    def unit_texts(self, unit: Unit) -> tuple[str, str]:
+        """A unit as the model should read and write it, with stand-ins like the input's."""
+        source = self.protect(unit.source.text.strip())
+        return source.text, source.disguise(unit.target.text)
+
+    def _can_carry(self, character: str) -> bool:
+        """A letter needs only to be read. A symbol must come out again, too."""
+        plain = self.tokenizer.normalise(character).strip()
+        if plain and plain != character:
+            return all(map(self.tokenizer.source.spells, plain))
+        symbol = unicodedata.category(character)[0] == "S" or character in "{}\\#@&*_[]"
+        written = not symbol or self.tokenizer.target.spells(character)
+        return written and self.tokenizer.source.spells(character)

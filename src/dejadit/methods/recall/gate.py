@@ -1,0 +1,115 @@
+"""The gate: a small network that adds a score to each candidate's log-probability."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from dejadit.arrays import Array, Floats, ints, kernel, starts_of
+from dejadit.decoding.candidates import IMPOSSIBLE, Candidates, insert_ranked
+from dejadit.decoding.request import Step
+from dejadit.methods.recall import features
+from dejadit.methods.recall.evidence import NO_EVIDENCE
+from dejadit.methods.recall.states import UnitStates
+from dejadit.models.tokenizer import Tokenizer
+
+SHIPPED = Path(__file__).with_name("gate.npz")
+DECISIVE = 1 << 16  # Added to a candidate's support where the model alone would choose another.
+
+
+class GateWeights(NamedTuple):
+    """Each layer is [input, output], with its bias as one more input."""
+
+    first: Floats
+    second: Floats
+    last: Floats
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED) -> "GateWeights":
+        with np.load(path) as file:
+            return cls(*(file[name] for name in cls._fields))
+
+
+class Describer:
+    def __init__(self, tokenizer: Tokenizer, states: UnitStates) -> None:
+        self._states = states
+        self._kinds = _token_kinds(tokenizer)
+
+    def __call__(self, step: Step) -> features.Described:
+        rows = features.Rows(
+            ints([item.handle if item else NO_EVIDENCE for item in step.evidence]),
+            np.fromiter(itertools.chain.from_iterable(step.histories), np.int64),
+            starts_of(list(map(len, step.histories))),
+            self._states.standardise(step.keys),
+            *(step.logits, step.totals, step.tokens, step.scores),
+        )
+        return features.describe(rows, self._kinds)
+
+
+class Gate:
+    def __init__(self, describer: Describer, weights: GateWeights) -> None:
+        self._describer = describer
+        self._weights = weights
+
+    def __call__(self, step: Step) -> Candidates:
+        return _rescore(self._describer(step), self._weights)
+
+
+def _token_kinds(tokenizer: Tokenizer) -> Array:
+    pieces: Sequence[str] = tokenizer.pieces
+    first = np.array([piece.lstrip()[:1] for piece in pieces])
+    kinds = (
+        features.DIGIT * np.char.isdigit(first)
+        + features.LETTER * np.char.isalpha(first)
+        + features.CAPITAL * np.char.isupper(first)
+        + features.WORD_START * (np.array(pieces, "U1") == " ")
+    )
+    kinds[tokenizer.end] = features.END
+    kinds[tokenizer.target.unknown] = features.UNKNOWN
+    return np.asarray(kinds, np.uint8)
+
+
+@kernel
+def _layer(inputs: Floats, weights: Floats, outputs: Floats) -> None:
+    for j in range(len(outputs)):
+        outputs[j] = weights[len(inputs), j]
+    for i in range(len(inputs)):
+        if inputs[i] != 0:
+            for j in range(len(outputs)):
+                outputs[j] += inputs[i] * weights[i, j]
+    for j in range(len(outputs)):
+        outputs[j] = max(outputs[j], np.float32(0))
+
+
+@kernel
+def _rescore(described: features.Described, weights: GateWeights) -> Candidates:
+    """A softmax over the gated candidates and, as one more, the rest of the vocabulary."""
+    count, width = described.tokens.shape
+    tokens, support = np.zeros((count, width), np.int64), np.full((count, width), -1, np.int64)
+    scores = np.full((count, width), IMPOSSIBLE, np.float32)
+    inner = np.empty(weights.first.shape[1], np.float32)
+    outer = np.empty(weights.second.shape[1], np.float32)
+    order = np.zeros(width, np.int64)
+    for row in range(count):
+        gated = described.features[row, 0, 3] > 0  # The model's top probability: rows with evidence.
+        rest, total = 1.0, 0.0
+        for i in range(width):
+            score = described.scores[row, i]
+            if score > IMPOSSIBLE / 2:
+                rest -= np.exp(score)
+                if gated:
+                    _layer(described.features[row, i], weights.first, inner)
+                    _layer(inner, weights.second, outer)
+                    score += (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
+                total += np.exp(np.float64(score))
+                insert_ranked(order, scores[row], i, score)
+        for rank in range(width):
+            if scores[row, rank] > IMPOSSIBLE / 2:
+                i = order[rank]
+                scores[row, rank] -= np.log(total + max(rest, 1e-6)) if gated else 0
+                tokens[row, rank], support[row, rank] = described.tokens[row, i], described.support[row, i]
+                if i and support[row, rank] >= 0:
+                    support[row, rank] += DECISIVE
+    return Candidates(tokens, scores, support)

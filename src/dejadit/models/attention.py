@@ -1,0 +1,145 @@
+"""Attention over a pool of cached keys and values.
+
+A token's keys and values sit in one slot of the pool, and a row is a list of slots. So rows of any
+lengths share a batch without padding, beams share their common past, and nothing is ever copied.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from dejadit.arrays import Array, Floats, Ints, fast_exp, kernel
+
+_FREE = -1
+
+
+class Sight(NamedTuple):
+    """What each query token attends to: `slots[first : first + count]`."""
+
+    slots: Ints
+    first: Ints
+    count: Ints
+    position: Ints  # Of the query in its own row, for the relative bias.
+
+
+class Pool:
+    def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
+        self.heads = heads
+        self._store, self._attend = _kernels(head_size)
+        self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
+        self._owners = np.empty(0, np.int32)
+        self._values = [np.empty((0, 2, heads, head_size), kind) for _ in range(layers)]
+        self._scales = [np.empty((0, 2, heads), np.float32) for _ in range(layers)]
+
+    def claim(self, owners: Array) -> Ints:
+        """A free slot for each of the tokens, whose owners these are."""
+        slots = np.flatnonzero(self._owners == _FREE)[: len(owners)]
+        if len(slots) < len(owners):
+            self._grow(len(owners) - len(slots))
+            return self.claim(owners)
+        self._owners[slots] = owners
+        return slots
+
+    def release(self, owners: list[int]) -> None:
+        for owner in owners:
+            self._owners[self._owners == owner] = _FREE
+
+    def store(self, layer: int, slots: Ints, projected: Floats, column: int) -> None:
+        """Keep the keys and then values that start at `column` of each token's projection."""
+        self._store(self._values[layer], self._scales[layer], slots, projected, column, self._largest)
+
+    def attend(self, layer: int, projected: Floats, sight: Sight, bias: Floats, weights: Floats) -> Floats:
+        """Attend with the queries that start each projection.
+
+        Unless `weights` [token, key] is empty, the heads' attention is added to it.
+        """
+        return self._attend(self._values[layer], self._scales[layer], projected, sight, bias, weights)
+
+    def _grow(self, missing: int) -> None:
+        old = len(self._owners)
+        size = old + max(missing, old // 2, 256)
+        self._owners = np.concatenate([self._owners, np.full(size - old, _FREE, np.int32)])
+        for arrays in (self._values, self._scales):
+            for layer, small in enumerate(arrays):
+                arrays[layer] = np.empty((size, *small.shape[1:]), small.dtype)
+                arrays[layer][:old] = small
+
+
+@functools.cache
+def _kernels(size: int) -> tuple[Callable[..., None], Callable[..., Floats]]:
+    """Compiled for one head size, so that the innermost loops unroll into a few instructions."""
+
+    @kernel
+    def store(
+        values: Array, scales: Floats, slots: Ints, projected: Floats, column: int, largest: float
+    ) -> None:
+        heads = values.shape[2]
+        half = np.float32(0.5 if largest > 1 else 0)  # Integer types round; float32 stays exact.
+        for token, slot in enumerate(slots):
+            parts = projected[token, column : column + 2 * heads * size].reshape(2, heads, size)
+            for part in range(2):
+                for head in range(heads):
+                    peak = np.float32(1e-20)
+                    for i in range(size):
+                        peak = max(peak, abs(parts[part, head, i]))
+                    scales[slot, part, head] = peak / largest
+                    factor = largest / peak
+                    for i in range(size):
+                        value = parts[part, head, i] * factor
+                        values[slot, part, head, i] = value + (half if value > 0 else -half)
+
+    @kernel
+    def attend(
+        values: Array, scales: Floats, projected: Floats, sight: Sight, bias: Floats, weights: Floats
+    ) -> Floats:
+        heads, reach = values.shape[2], len(bias) // 2
+        result = np.zeros((len(projected), heads, size), np.float32)
+        scores = np.empty((sight.count.max(), heads), np.float32)
+        for token in range(len(projected)):
+            query = projected[token, : heads * size].reshape(heads, size)
+            slots = sight.slots[sight.first[token] : sight.first[token] + sight.count[token]]
+            for key in range(len(slots)):
+                slot = np.uint64(slots[key])
+                gap = np.uint64(min(max(key - sight.position[token], -reach), reach) + reach)
+                for head in range(heads):
+                    total = np.float32(0)
+                    for i in range(size):
+                        total += query[head, i] * np.float32(values[slot, 0, head, i])
+                    scores[key, head] = total * scales[slot, 0, head] + bias[gap, head]
+            _softmax(scores[: len(slots)])
+            for key in range(len(slots)):
+                slot = np.uint64(slots[key])
+                for head in range(heads):
+                    share = scores[key, head] * scales[slot, 1, head]
+                    for i in range(size):
+                        result[token, head, i] += share * np.float32(values[slot, 1, head, i])
+            if len(weights):
+                for key in range(len(slots)):
+                    weights[token, key] += scores[key].sum() / heads
+        return result.reshape(len(projected), heads * size)
+
+    return store, attend
+
+
+@kernel
+def _softmax(scores: Floats) -> None:
+    """In place, over the keys of [key, head]."""
+    keys, heads = scores.shape
+    for head in range(heads):
+        peak = scores[0, head]
+        for key in range(keys):
+            peak = max(peak, scores[key, head])
+        for key in range(keys):
+            scores[key, head] -= peak
+    flat = scores.reshape(-1)
+    for i in range(len(flat)):
+        flat[i] = fast_exp(flat[i])
+    for head in range(heads):
+        total = np.float32(0)
+        for key in range(keys):
+            total += scores[key, head]
+        total = np.float32(1) / total
+        for key in range(keys):
+            scores[key, head] *= total

@@ -1,0 +1,73 @@
+"""Building ONNX graphs from weights, one operator at a time. Values are [tokens, width]."""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from dejadit.arrays import Array, Floats
+from dejadit.errors import DejaditError
+
+_MICROSOFT = "com.microsoft"
+
+
+class Graph:
+    def __init__(self, int8: bool, *inputs: str) -> None:
+        self._int8 = int8
+        self._inputs = inputs
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+        self._never_negative: set[str] = set()
+
+    def op(self, kind: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"{kind}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
+        """x · weightᵀ + bias, with `weight` as torch keeps it: [out, in]."""
+        product = self._int8_product(x, weight) if self._int8 else self.op("MatMul", x, weight.T)
+        return product if bias is None else self.op("Add", product, bias)
+
+    def activate(self, x: str, name: str) -> str:
+        if name == "relu":
+            self._never_negative.add(result := self.op("Relu", x))
+            return result
+        if name in ("swish", "silu"):
+            return self.op("QuickGelu", x, alpha=1.0, domain=_MICROSOFT)  # x · sigmoid(alpha · x)
+        if name in ("gelu", "gelu_new"):
+            return self.op("Gelu" if name == "gelu" else "FastGelu", x, domain=_MICROSOFT)
+        raise DejaditError(f"The model uses the activation {name!r}, which is not supported.")
+
+    def serialise(self, *outputs: str) -> bytes:
+        def declare(name: str) -> onnx.ValueInfoProto:
+            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["tokens", None])
+
+        inputs, results = list(map(declare, self._inputs)), list(map(declare, outputs))
+        graph = helper.make_graph(self._nodes, "stage", inputs, results, self._constants)
+        sets = [helper.make_opsetid("", 23), helper.make_opsetid(_MICROSOFT, 1)]
+        return bytes(helper.make_model(graph, opset_imports=sets, ir_version=10).SerializeToString())
+
+    def _constant(self, value: Array | np.generic) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def _int8_product(self, x: str, weight: Floats) -> str:
+        """Each token has a scale of its own, so no result depends on what shares its batch."""
+        signed = x not in self._never_negative
+        step, zero = np.float32(1 / 127 if signed else 1 / 255), np.uint8(128 * signed)
+        peak = self.op("ReduceMax", self.op("Abs", x) if signed else x, np.array([1]))
+        peak = self.op("Max", peak, np.float32(1e-20))
+        steps = self.op("Reshape", self.op("Mul", peak, step), np.array([-1]))
+        zeros = self.op("Expand", zero, self.op("Shape", steps))
+        quantised = self.op("QuantizeLinear", x, steps, zeros, axis=0)
+
+        scales = np.maximum(np.abs(weight).max(axis=1), 1e-20) / np.float32(127)
+        rounded = np.rint(weight / scales[:, None]).astype(np.int8).T
+        product = self.op(
+            "MatMulIntegerToFloat", quantised, rounded, step, scales, zero, domain=_MICROSOFT
+        )
+        return self.op("Mul", product, peak)

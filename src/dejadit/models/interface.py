@@ -1,0 +1,39 @@
+"""What the decoding loop needs from any model. A row's state is opaque to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dejadit.arrays import Floats, Ints
+
+State = Any  # Never changed in place, so beams fork by sharing one.
+Tokens = Sequence[int]
+
+
+@dataclass(frozen=True)
+class Advance:
+    """The result of feeding tokens. Arrays have a line for each token fed, row after row."""
+
+    states: list[State]
+    hidden: Floats
+    keys: Floats  # The input of the last feed-forward block, which recall compares.
+    attention: Floats  # [token, source position], if it was asked for.
+
+
+class Runner(Protocol):
+    """One worker's use of a model."""
+
+    def encode(self, sources: Sequence[Tokens]) -> list[State]: ...
+
+    def advance(
+        self, states: Sequence[State], tokens: Sequence[Tokens], align: bool = False
+    ) -> Advance:
+        """Feed each row any number of tokens in one pass."""
+
+    def logits(self, advance: Advance, lines: Ints) -> Floats: ...
+
+    def rewind(self, state: State, tokens: int) -> State:
+        """The state before the last `tokens` tokens were fed."""
+
+    def release(self, states: Sequence[State]) -> None:
+        """End these sentences, with every state that descends from their sources."""

@@ -1,0 +1,114 @@
+"""The prepared models in the data folder: finding one, and preparing it on first use."""
+
+import hashlib
+import json
+import logging
+import shutil
+import uuid
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from dejadit import paths
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Languages
+from dejadit.models.catalogue import default_models
+from dejadit.models.model import Model
+
+_PREPARATION = 1  # Raise it when prepared files change, and models are prepared again.
+_log = logging.getLogger(__name__)
+_loaded: weakref.WeakValueDictionary[str, Model] = weakref.WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    name: str
+    licence: str
+    megabytes: int
+
+
+def load_model(name: str | Path, int8: bool = True) -> Model:
+    """Load a hub id or a folder. A hub model needs the network only the first time."""
+    local = Path(name).expanduser()
+    name = str(local.resolve() if local.is_dir() else name)
+    folder = _root() / _digest(name, int8)
+    origin = _digest(_PREPARATION, _listing(local) if local.is_dir() else None)
+    if not _is_whole(folder, origin):
+        with FileLock(f"{folder}.lock"):
+            if not _is_whole(folder, origin):
+                _prepare(name, folder, int8, origin)
+    key = str(folder) + json.loads((folder / "model.json").read_bytes())["fingerprint"]
+    return _loaded.get(key) or _loaded.setdefault(key, Model(folder))
+
+
+def load_default_model(pair: Languages) -> Model:
+    """The first of the pair's default models that the hub offers. The choice is remembered."""
+    names = default_models(pair)
+    if not names:
+        raise DejaditError(f"There is no default model for {pair}. Name one with --model.")
+    choice = _root() / f"default-{_digest(names)}"
+    if choice.exists() and choice.read_text() in names:
+        return load_model(choice.read_text())
+    for name in names:
+        try:
+            model = load_model(name)
+        except DejaditError as error:
+            from dejadit.models.hub import Refused
+
+            if not isinstance(error, Refused) or name == names[-1]:
+                raise
+            _log.warning("The hub does not offer %s, so the next default is used.", name)
+        else:
+            break
+    with paths.staged(choice) as scratch:
+        scratch.write_text(name)
+    return model
+
+
+def prepared_models() -> list[PreparedModel]:
+    models = []
+    for path in _root().glob("[!.]*/model.json"):
+        settings = json.loads(path.read_bytes())
+        size = sum(file.stat().st_size for file in path.parent.iterdir())
+        models.append(PreparedModel(settings["name"], settings["licence"], round(size / 1e6)))
+    return sorted(models, key=lambda model: model.name)
+
+
+def _root() -> Path:
+    root = paths.home() / "models"
+    root.mkdir(exist_ok=True)
+    return root
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+
+def _listing(folder: Path) -> list[tuple[str, int, int]]:
+    files = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file())
+    return [(name, status.st_size, status.st_mtime_ns) for name, status in files]
+
+
+def _is_whole(folder: Path, origin: str) -> bool:
+    """Whether it was prepared from these very files, and none of its own has been cut off."""
+    with suppress(OSError, ValueError, KeyError):
+        record = json.loads((folder / "contents.json").read_bytes())
+        sizes = record["sizes"].items()
+        return record["origin"] == origin and all((folder / n).stat().st_size == s for n, s in sizes)
+    return False
+
+
+def _prepare(name: str, folder: Path, int8: bool, origin: str) -> None:
+    from dejadit.models import calibration, hub, prepare  # Slow to load, and needed only once.
+
+    found = hub.Download(Path(name), "see its folder") if Path(name).is_dir() else hub.download(name)
+    about = {"name": name, "licence": found.licence, "fingerprint": uuid.uuid4().hex}
+    with paths.staged(folder) as scratch:
+        prepare.prepare(found.folder, scratch, int8, about)
+        calibration.calibrate(Model(scratch))
+        sizes = {file: size for file, size, _ in _listing(scratch)}
+        (scratch / "contents.json").write_text(json.dumps({"origin": origin, "sizes": sizes}))
+        shutil.rmtree(folder, ignore_errors=True)

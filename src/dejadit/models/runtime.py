@@ -1,0 +1,50 @@
+"""ONNX Runtime sessions."""
+
+import functools
+import os
+from pathlib import Path
+
+# ONNX Runtime reports usage to Microsoft unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import numpy as np
+import onnxruntime as ort
+
+from dejadit.arrays import Floats
+
+PROBE_WIDTH = 64
+
+
+@functools.cache
+def _share_one_arena() -> None:
+    """Each session would otherwise keep the memory of its own largest batch for good."""
+    ort.disable_telemetry_events()
+    kind = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    device = ort.OrtMemoryInfo("Cpu", kind, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(device, ort.OrtArenaCfg(0, -1, -1, -1))
+
+
+class Stage:
+    """One graph. Any number of threads may run it at once."""
+
+    def __init__(self, path: Path, unsigned_weights: bool) -> None:
+        _share_one_arena()
+        options = ort.SessionOptions()
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
+        options.intra_op_num_threads = 1  # Cores are filled by workers, each with its own batch.
+        options.enable_mem_pattern = False  # It plans for one batch size, and ours always changes.
+        options.log_severity_level = 3
+        self._session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self._inputs = [value.name for value in self._session.get_inputs()]
+        self._outputs = [value.name for value in self._session.get_outputs()]
+
+    def __call__(self, *inputs: Floats) -> list[Floats]:
+        feed = dict(zip(self._inputs, inputs, strict=True))
+        return self._session.run(self._outputs, feed)  # type: ignore[no-any-return]
+
+
+def signed_weights_overflow(probe: Path) -> bool:
+    """x86 without VNNI saturates on signed weights. Unsigned ones are right, but half as fast."""
+    sums = Stage(probe, unsigned_weights=False)(np.ones((4, PROBE_WIDTH), np.float32))[0]
+    return not np.allclose(sums, PROBE_WIDTH, rtol=0.01)

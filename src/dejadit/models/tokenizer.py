@@ -1,0 +1,72 @@
+"""Text to tokens and back, and what a model's tokens cannot spell."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from dejadit.models.vocabulary import Side, Vocabulary
+
+SPACE = "▁"
+_PLAIN_PUNCTUATION = str.maketrans(
+    dict.fromkeys("“”„‟«»《》「」『』", '"')
+    | dict.fromkeys("‘’‚‛", "'")
+    | {"，": ",", "、": ",", "。": ". ", "：": ":", "；": ";", "？": "?", "！": "!"}
+    | {"（": "(", "）": ")", "【": "[", "】": "]"}
+)
+
+
+class Speller:
+    """One side's tokens."""
+
+    def __init__(self, side: Side) -> None:
+        self._processor = SentencePieceProcessor(model_proto=side.sentencepiece)
+        self.ids = side.ids
+        self.unknown = side.ids["<unk>"]
+        own = self._processor.id_to_piece(list(range(self._processor.get_piece_size())))
+        self._numbering: list[int] = [side.ids.get(piece, self.unknown) for piece in own]
+        self.frequent_first = [number for number in self._numbering if number != self.unknown]
+        self.spells = functools.lru_cache(maxsize=1 << 14)(self._spells)
+
+    def encode(self, text: str) -> list[int]:
+        return [self._numbering[number] for number in self._processor.encode(text)]
+
+    def surfaces(self, text: str) -> list[str]:
+        """The part of `text` that each of its tokens stands for."""
+        offsets = self._processor.encode_as_offset_mapping(text)["offsets"]
+        return [text[start:end] for start, end in offsets]
+
+    def _spells(self, character: str) -> bool:
+        """Whether the character is known, and is not rewritten on the way in."""
+        framed = f"a{character}a"  # A lone space would be trimmed.
+        kept = self._processor.normalize(framed).lstrip(SPACE).replace(SPACE, " ") == framed
+        return bool(kept) and self.unknown not in self.encode(character)
+
+
+class Tokenizer:
+    def __init__(self, vocabulary: Vocabulary, size: int) -> None:
+        self.vocabulary = vocabulary
+        self.end = vocabulary.end
+        self.source = Speller(vocabulary.source)
+        shared = vocabulary.target is vocabulary.source
+        self.target = self.source if shared else Speller(vocabulary.target)
+        # The text of each target token; empty for the end, padding, unknown and language tokens.
+        self.pieces = [""] * size
+        for piece, number in vocabulary.target.ids.items():
+            special = piece in ("</s>", "<s>", "<pad>", "<unk>") or is_language_token(piece)
+            if number < size and not special:
+                self.pieces[number] = piece.replace(SPACE, " ")
+        self.never_chosen = np.array([not piece for piece in self.pieces])
+        self.never_chosen[self.end] = False
+
+    def normalise(self, text: str) -> str:
+        """Source text with its punctuation as the model saw it in training."""
+        return text.translate(_PLAIN_PUNCTUATION) if self.vocabulary.plain_punctuation else text
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return "".join(map(self.pieces.__getitem__, tokens)).strip()
+
+
+def is_language_token(piece: str) -> bool:
+    return len(piece) > 4 and piece.startswith(">>") and piece.endswith("<<")

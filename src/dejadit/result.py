@@ -1,0 +1,39 @@
+"""A translation, and where it came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from dejadit.memory.unit import Match
+
+Origin = Literal["exact", "adapted", "plain"]
+
+
+@dataclass(frozen=True)
+class Result:
+    source: str
+    target: str
+    origin: Origin  # A unit's own target; shaped by units; or the model's alone.
+    confidence: float
+    matches: list["Match"] = field(default_factory=list)  # The units that shaped it, best first.
+    warnings: list[str] = field(default_factory=list)
+
+
+def copied(text: str) -> Result:
+    """The result for text with nothing in it to translate."""
+    return Result(text, text, "plain", 1.0)
+
+
+def join(source: str, parts: Sequence[Result]) -> Result:
+    """One result from those of a text's pieces. It is as sure as its least sure piece."""
+    origins = {part.origin for part in parts if part != copied(part.source)} or {"plain"}
+    matches = sorted((match for part in parts for match in part.matches), key=lambda m: m.score)
+    return Result(
+        source,
+        "".join(part.target for part in parts),
+        origins.pop() if len(origins) == 1 else "adapted",
+        min((part.confidence for part in parts), default=1.0),
+        sorted({match.id: match for match in matches}.values(), key=lambda match: -match.score),
+        list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+    )

@@ -1,0 +1,137 @@
+"""Carrying text that a model cannot spell past it.
+
+Symbols at a sentence's edges never enter the model. Elsewhere such text travels as a stand-in: a
+near spelling ("Munoz" for "Muñoz") or a made-up name ("X1" for "{count}").
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from dejadit.text.words import UNSPACED
+
+Spells = Callable[[str], bool]
+
+_CHUNK = regex.compile(
+    r"(?P<token>\{\{[^{}]*\}\}|\$?\{[^{}]*\}|<[^<>\s][^<>]*>"  # A variable or a tag.
+    r"|(?<![\w.-])(?:[A-Za-z]:)?[\w.-]*+[\\~^][\w\\/~^.:*$-]*(?<![.:]))"  # A path or a formula.
+    rf"|(?P<word>[\w--{UNSPACED}](?:[[\w\p{{Cf}}]--{UNSPACED}]|[™®©℠²³])*)"
+    r"|(?P<space>\s+)"
+    r"|\X",
+    regex.V1,
+)
+_NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
+_NEAR |= {"ß": "ss", "ı": "i", "đ": "d", "™": "", "®": "", "©": "", "℠": "", "…": "..."}
+_NEAR |= dict.fromkeys("–—‑‐−", "-") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'")
+_PRESENTATION_FORMS = regex.compile(r"[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ｡-ﾟ]+")  # Ordinary letters, in other shapes.
+
+
+class _Chunk(NamedTuple):
+    text: str
+    kind: str | None  # "token", "word", "space", or None for a symbol.
+    spelt: bool
+
+
+@dataclass(frozen=True)
+class StandIn:
+    original: str
+    text: str
+    made_up: bool
+    padded: tuple[bool, bool] = (False, False)  # Whether a space was added before it, after it.
+
+
+@dataclass(frozen=True)
+class Protected:
+    original: str
+    text: str  # What the model reads.
+    stand_ins: tuple[StandIn, ...] = ()
+    edges: tuple[str, str] = ("", "")
+    gaps: tuple[tuple[str, str, str], ...] = ()  # Each unusual space, between its neighbours.
+    letter: str = ""  # That of the made-up names, if there are any.
+
+    def disguise(self, target: str) -> str:
+        """A known translation of this sentence, as the model should write it."""
+        before, after = (edge.strip() for edge in self.edges)
+        target = target.strip().removeprefix(before).removesuffix(after).strip()
+        for stand_in in self.stand_ins:
+            if stand_in.original in target:
+                left, _, right = target.partition(stand_in.original)
+                before, after = (" " * pad for pad in _padding(left, right, stand_in.made_up))
+                target = left + before + stand_in.text + after + right
+        return target
+
+
+def protect(sentence: str, spells: Spells, respell: bool = True) -> Protected:
+    """`respell` allows near spellings, which read better but which a model may change."""
+    text = unicodedata.normalize("NFC", sentence)
+    if "  " not in text and all(map(spells, set(text))):
+        return Protected(sentence, text)
+    text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    before, chunks, after = _peel(list(_chunks(text, spells)))
+    letter = next((name for name in "XYZQ" if not regex.search(rf"{name}\d", text)), "XQZ")
+    written: list[str] = []
+    stand_ins: list[StandIn] = []
+    gaps = []
+    for i, chunk in enumerate(chunks):
+        left, right = "".join(written[-1:]), chunks[i + 1].text if i + 1 < len(chunks) else ""
+        if chunk.spelt:
+            written.append(chunk.text)
+        elif chunk.kind == "space":
+            gaps.append((chunks[i - 1].text, chunk.text, right))
+            written.append(" ")
+        else:
+            near = _near_spelling(chunk, spells) if respell else ""
+            name = f"{letter}{sum(stand_in.made_up for stand_in in stand_ins) + 1}"
+            padded = _padding(left, right, made_up=not near)
+            stand_ins.append(StandIn(chunk.text, near or name, not near, padded))
+            written.append(" " * padded[0] + (near or name) + " " * padded[1])
+    return Protected(
+        sentence, "".join(written), tuple(stand_ins), (before, after), tuple(gaps), letter
+    )
+
+
+def _chunks(text: str, spells: Spells) -> Iterator[_Chunk]:
+    """Words, spaces and symbols. Neighbours that need a made-up name share one."""
+    held: _Chunk | None = None
+    for found in _CHUNK.finditer(text):
+        spelt = found[0] == " " if found.lastgroup == "space" else all(map(spells, found[0]))
+        chunk = _Chunk(found[0], found.lastgroup, spelt)
+        if held and all(not c.spelt and c.kind in (None, "token") for c in (held, chunk)):
+            chunk = _Chunk(held.text + chunk.text, held.kind or chunk.kind, False)
+        elif held:
+            yield held
+        held = chunk
+    if held:
+        yield held
+
+
+def _peel(chunks: list[_Chunk]) -> tuple[str, list[_Chunk], str]:
+    def is_edge(chunk: _Chunk) -> bool:
+        symbol = chunk.kind is None and not chunk.spelt and not regex.search(r"[\p{L}!-~]", chunk.text)
+        return symbol or chunk.kind == "space"
+
+    inner = [i for i, chunk in enumerate(chunks) if not is_edge(chunk)]
+    start, end = (inner[0], inner[-1] + 1) if inner else (len(chunks), len(chunks))
+    before, after = ("".join(c.text for c in edge) for edge in (chunks[:start], chunks[end:]))
+    return before, chunks[start:end], after
+
+
+def _near_spelling(chunk: _Chunk, spells: Spells) -> str:
+    def near(character: str) -> str:
+        if spells(character):
+            return character
+        parts = _NEAR.get(character, unicodedata.normalize("NFKD", character))
+        return regex.sub(r"[\p{Mn}\p{Cf}]", "", parts)
+
+    if chunk.kind == "token" or (chunk.kind is None and chunk.text not in _NEAR):
+        return ""
+    spelling = "".join(map(near, chunk.text))
+    return spelling if all(map(spells, spelling)) else ""
+
+
+def _padding(left: str, right: str, made_up: bool) -> tuple[bool, bool]:
+    """A made-up name must not run into the words beside it."""
+    return made_up and left[-1:].isalnum(), made_up and right[:1].isalnum()
