@@ -18,8 +18,9 @@ from suite import DOMAINS, UNRELATED, Dataset
 
 from dejadit import Translator
 from dejadit.arrays import ints
+from dejadit.decoding.batch import focus
 from dejadit.decoding.candidates import IMPOSSIBLE, best_tokens
-from dejadit.decoding.request import Step
+from dejadit.decoding.request import Output, Step
 from dejadit.decoding.workers import core_count, on_cores
 from dejadit.iterables import chunks
 from dejadit.methods.recall.features import FEATURES
@@ -34,7 +35,12 @@ NO_GATE = GateWeights(*np.zeros((3, 1, 1), np.float32))
 def examples(model, memory, pairs, related):
     """For each reference token: candidates' features, their log-probabilities, and the goal."""
     codec = Translator(memory.source, memory.target, model=model).codec
-    recall, groups, lock, found = Recall(codec, [memory], NO_GATE), chunks(pairs, 8), threading.Lock(), {}
+    recall, groups, lock, found = (
+        Recall(codec, [memory], NO_GATE),
+        chunks(pairs, 8),
+        threading.Lock(),
+        {},
+    )
 
     def work(stop):
         runner = codec.model.runner()
@@ -52,7 +58,11 @@ def examples(model, memory, pairs, related):
                     target = [*target[: codec.model.max_tokens - 1], codec.tokenizer.end]
                     described = describe(codec, runner, recall, plan.request, target)
                     goal = described.tokens == ints(target)[:, None]
-                    goal = goal * (described.scores > IMPOSSIBLE / 2) if related else np.exp(described.scores)
+                    goal = (
+                        goal * (described.scores > IMPOSSIBLE / 2)
+                        if related
+                        else np.exp(described.scores)
+                    )
                     found[number].append((described.features, described.scores, goal))
 
     on_cores(work, core_count())
@@ -65,9 +75,11 @@ def describe(codec, runner, recall, request, target):
     runner.release(states)
     logits = runner.logits(advance, np.arange(len(target)))
     tokens, scores, totals = best_tokens(logits, codec.tokenizer.never_chosen, 3)
-    histories = [target[:length] for length in range(len(target))]
-    evidence = [request.evidence] * len(target)
-    return recall.describer(Step(evidence, histories, advance.keys, logits, totals, tokens, scores))
+    attention = advance.attention[0]
+    alignment = focus(attention, [request] * len(target))
+    outputs = [Output(target[:n], alignment=alignment[:n]) for n in range(len(target))]
+    seen = ([request.evidence] * len(target), outputs, attention, advance.keys)
+    return recall.describer(Step(*seen, logits, totals, tokens, scores))
 
 
 def collect(arguments):
@@ -83,10 +95,20 @@ def collect(arguments):
         rest = memory.without({unit.id for unit in units if unit.source.text in sources})
         pairs = [[unit.source.text, unit.target.text] for unit in held]
         found += examples(arguments.model, rest, pairs + dataset.pairs("dev") * arguments.dev, True)
+        # A new user's memory: one near match, and little else to go by.
+        best = rest.search_batch([source for source, _ in pairs], 1, 0.5)
+        near = [pair for pair, matches in zip(pairs, best, strict=True) if matches]
+        kept = {matches[0].id for matches in best if matches}
+        thin = rest.without({unit.id for unit in rest} - kept)
+        found += examples(arguments.model, thin, near, True)
         if memory.target == "de":
-            found += examples(arguments.model, memory, news[number::2][: 125 if arguments.dev else 60], False)
+            found += examples(
+                arguments.model, memory, news[number::2][: 125 if arguments.dev else 60], False
+            )
         print(f"{dataset.name}: {len(found)} sentences so far", flush=True)
-    return [torch.tensor(np.concatenate(part), dtype=torch.float32) for part in zip(*found, strict=True)]
+    return [
+        torch.tensor(np.concatenate(part), dtype=torch.float32) for part in zip(*found, strict=True)
+    ]
 
 
 def fit(features, scores, goal):

@@ -8,9 +8,13 @@ Advance = Callable[[float], None]
 Display = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 
+def ignore(amount: float) -> None:
+    pass
+
+
 @contextmanager
 def _silent(label: str, total: float | None) -> Iterator[Advance]:
-    yield lambda amount: None
+    yield ignore
 
 
 display: ContextVar[Display] = ContextVar("display", default=_silent)

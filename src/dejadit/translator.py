@@ -18,6 +18,7 @@ from dejadit.methods.recall.warming import WarmReport, warm
 from dejadit.methods.reuse import Query, reuse
 from dejadit.models.library import load_default_model, load_model
 from dejadit.options import Options
+from dejadit.paths import staged
 from dejadit.result import Result, copied, join
 from dejadit.text.languages import base, normalise
 from dejadit.text.sentences import split_sentences, split_to_fit
@@ -66,9 +67,12 @@ class Translator:
 
     def translate_file(self, source: StrPath, target: StrPath) -> list[Result]:
         """Translate a text file line by line, and return each line's result."""
-        document = plain_text.read(Path(source), Path(target))
-        results = self.translate_batch(document.lines)
-        document.write(Path(target), [result.target for result in results])
+        plain_text.check_distinct(Path(source), Path(target))
+        lines = plain_text.read_lines(Path(source))
+        with staged(Path(target)) as scratch:
+            results = self.translate_batch([line.rstrip("\r\n") for line in lines])
+            text = "".join(map(plain_text.as_line, (result.target for result in results), lines))
+            scratch.write_text(text, encoding="utf-8", newline="")
         return results
 
     def warm(self) -> list[WarmReport]:

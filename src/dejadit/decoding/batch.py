@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from dejadit.arrays import starts_of
+from dejadit.arrays import Floats, Ints, ints, starts_of
 from dejadit.decoding.beam import Beam, Row
 from dejadit.decoding.candidates import Candidates, best_tokens
 from dejadit.decoding.request import Output, Request, Rescorer, Step
@@ -42,24 +42,36 @@ class Batch(Generic[Ticket]):
         """Advance every row in one decoder pass, and return the sentences that have ended."""
         rows = [row for beam in self._beams for row in beam.rows]
         advance = self._runner.advance([row.state for row in rows], [row.unfed for row in rows])
-        choices = list(zip(*(part.tolist() for part in self._candidates(rows, advance)), strict=True))
+        lines = starts_of([len(row.unfed) for row in rows])[1:] - 1
+        requests = [beam.request for beam in self._beams for _ in beam.rows]
+        candidates = self._candidates(rows, requests, advance, lines)
+        choices = list(zip(*(part.tolist() for part in candidates), strict=True))
+        foci = focus(advance.attention[0, lines], requests)
         start = 0
         for beam in self._beams:
             end = start + len(beam.rows)
-            beam.extend(advance.states[start:end], choices[start:end])
+            beam.extend(advance.states[start:end], choices[start:end], foci[start:end])
             start = end
         ended = [beam for beam in self._beams if not beam.rows]
         self._runner.release([beam.root for beam in ended])
         return [(self._beams.pop(beam), beam.best()) for beam in ended]
 
-    def _candidates(self, rows: Sequence[Row], advance: Advance) -> Candidates:
-        lines = starts_of([len(row.unfed) for row in rows])[1:] - 1
+    def _candidates(
+        self, rows: Sequence[Row], requests: Sequence[Request], advance: Advance, lines: Ints
+    ) -> Candidates:
         logits = self._runner.logits(advance, lines)
         count = max(self.width + 1, _FEWEST_CANDIDATES)
         tokens, scores, totals = best_tokens(logits, self._model.tokenizer.never_chosen, count)
-        evidence = [beam.request.evidence for beam in self._beams for _ in beam.rows]
+        evidence = [request.evidence for request in requests]
         if self._rescorer is None or all(item is None for item in evidence):
             return Candidates(tokens, scores, np.full_like(tokens, -1))
-        histories = [row.output.tokens for row in rows]
-        keys = advance.keys[lines]
-        return self._rescorer(Step(evidence, histories, keys, logits, totals, tokens, scores))
+        seen = ([row.output for row in rows], advance.attention[0, lines], advance.keys[lines])
+        return self._rescorer(Step(evidence, *seen, logits, totals, tokens, scores))
+
+
+def focus(attention: Floats, requests: Sequence[Request]) -> list[int]:
+    """For each row, the token of its own sentence that it attends to most."""
+    bounds = ints([(request.skip, len(request.source) - 1) for request in requests])
+    positions = np.arange(attention.shape[1])
+    inside = (bounds[:, :1] <= positions) & (positions < bounds[:, 1:])
+    return list((attention * inside).argmax(axis=1).tolist())

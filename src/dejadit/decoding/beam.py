@@ -20,30 +20,39 @@ class Row(NamedTuple):
 class Beam:
     def __init__(self, request: Request, state: State, start: int, end: int, width: int) -> None:
         self.request = request
-        self.rows = [Row(0.0, Output((), (), ()), state, [start, *request.prefix])]
+        self.rows = [Row(0.0, Output(), state, [start, *request.prefix])]
         self.root = state
         self._end = end
         self._width = width
         self._finished: list[Output] = []
 
-    def extend(self, states: Sequence[State], choices: Sequence[Choices]) -> None:
-        """Take each row's state and candidates, and keep the best continuations."""
+    def extend(
+        self, states: Sequence[State], choices: Sequence[Choices], foci: Sequence[int]
+    ) -> None:
+        """Take each row's state, candidates and focus in the source, and keep the best continuations."""
         options = [
             (row.score + score, -number, token, score, support)
             for number, (row, line) in enumerate(zip(self.rows, choices, strict=True))
-            for token, score, support in zip(*(part[: self._width + 1] for part in line), strict=True)
+            for token, score, support in zip(
+                *(part[: self._width + 1] for part in line), strict=True
+            )
             if score > IMPOSSIBLE / 2
             and (token != self._end or len(row.output.tokens) >= self.request.min_length)
         ]
         rows: list[Row] = []
         for rank, option in enumerate(sorted(options, reverse=True)):
             total, number, token, score, support = option
-            tokens, scores, supports = self.rows[-number].output
+            tokens, scores, supports, alignment = self.rows[-number].output
             if token != self._end:
-                output = Output((*tokens, token), (*scores, score), (*supports, support))
+                output = Output(
+                    (*tokens, token),
+                    (*scores, score),
+                    (*supports, support),
+                    (*alignment, foci[-number]),
+                )
                 rows.append(Row(total, output, states[-number], (token,)))
             elif rank < self._width:
-                self._finished.append(Output(tokens, (*scores, score), supports))
+                self._finished.append(Output(tokens, (*scores, score), supports, alignment))
             if len(rows) == self._width:
                 break
         if len(self._finished) >= self._width:

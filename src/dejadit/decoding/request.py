@@ -15,13 +15,15 @@ class Request:
     max_length: int  # Of the output, without the prefix.
     min_length: int = 1
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
+    skip: int = 0  # Source tokens before the sentence itself.
     evidence: Any = None  # For the rescorer, which sees only rows that have some.
 
 
 class Output(NamedTuple):
-    tokens: tuple[int, ...]  # Without the end token.
-    scores: tuple[float, ...]  # The log-probability of each token, then of the end if it came.
-    support: tuple[int, ...]  # For each token, the match that spoke for it, or -1.
+    tokens: tuple[int, ...] = ()  # Without the end token.
+    scores: tuple[float, ...] = ()  # The log-probability of each token, then of the end if it came.
+    support: tuple[int, ...] = ()  # For each token, the match that spoke for it, or -1.
+    alignment: tuple[int, ...] = ()  # For each token, the source position most attended to.
 
     @property
     def ended(self) -> bool:
@@ -32,7 +34,8 @@ class Step(NamedTuple):
     """The model's view of the next token, a line for each row."""
 
     evidence: Sequence[Any]
-    histories: Sequence[Tokens]
+    outputs: Sequence[Output]  # So far.
+    attention: Floats
     keys: Floats
     logits: Floats
     totals: Floats  # Log-sum-exp of the logits.

@@ -53,6 +53,13 @@ class Skipped:
     reason: str
 
 
+def checked_entry(source: str, target: str, context: str) -> Entry:
+    entry = Entry(Segment(source), Segment(target), context)
+    if fault := entry.fault():
+        raise DejaditError(f"Cannot add the unit: {fault}.")
+    return entry
+
+
 def check_input(text: str) -> None:
     """Refuse text that is too long to be one segment, or is not Unicode."""
     if len(text) > MAX_SEGMENT_CHARACTERS:

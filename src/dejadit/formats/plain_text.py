@@ -1,27 +1,22 @@
 """Text files: each line is a segment, and keeps its line ending."""
 
-from dataclasses import dataclass
+import re
 from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.formats.reading import open_text
-from dejadit.paths import staged
 
 
-@dataclass(frozen=True)
-class TextDocument:
-    lines: list[str]
-    endings: list[str]
-
-    def write(self, path: Path, targets: list[str]) -> None:
-        with staged(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(map(str.__add__, targets, self.endings))
-
-
-def read(path: Path, output: Path) -> TextDocument:
-    if output.exists() and path.exists() and output.samefile(path):
+def check_distinct(path: Path, output: Path | None) -> None:
+    if output and output.exists() and path.exists() and output.samefile(path):
         raise DejaditError(f"{output} is the input. Choose another name for the translation.")
+
+
+def read_lines(path: Path) -> list[str]:
     with open_text(path) as text:
-        whole = list(text)
-    lines = [line.rstrip("\r\n") for line in whole]
-    return TextDocument(lines, [full[len(line) :] for full, line in zip(whole, lines, strict=True)])
+        return list(text)
+
+
+def as_line(target: str, line: str, last_ending: str = "") -> str:
+    """A unit's target may hold line breaks, but one line in must give one line out."""
+    return re.sub(r"\s*[\r\n]\s*", " ", target) + (line[len(line.rstrip("\r\n")) :] or last_ending)

@@ -65,4 +65,6 @@ def open_text(path: Path, label: str = "Reading") -> Iterator[TextIO]:
         task = progress.task(f"{label} {path.name}", path.stat().st_size)
         raw.advance = stack.enter_context(task)
         zipped = path.suffix.lower() == ".gz"
-        yield stack.enter_context(decode(gzip.open(io.BufferedReader(raw)) if zipped else raw))
+        yield stack.enter_context(
+            decode(gzip.GzipFile(fileobj=io.BufferedReader(raw)) if zipped else raw)
+        )

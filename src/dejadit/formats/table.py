@@ -14,6 +14,7 @@ Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
 _MAX_LINE = 1_000_000
+_HINT = re.compile("sep=.")  # Excel's first line.
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 # What a spreadsheet would run. A leading apostrophe keeps it text, and reading takes that off.
 _FORMULA = r"'*\s*(?:=|[-+@].*(?:\w\(|\|.*!))"
@@ -27,7 +28,9 @@ def read_rows(path: Path) -> Iterator[Row]:
     quoted = separator != "\t" or _is_quoted(_lines(path, "Checking"))
     rows = _split(_lines(path, "Importing"), separator, quoted, path)
     for line, cells in rows:
-        if any(map(str.strip, cells)) and not (line == 1 and cells[0].startswith("sep=")):
+        if any(map(str.strip, cells)) and not (
+            line == 1 and _HINT.fullmatch(separator.join(cells))
+        ):
             yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
 
 

@@ -95,9 +95,7 @@ def _details(element: xml.Element) -> dict[str, Any]:
         for child in element.iterchildren("{*}prop", "{*}note")
         if child.get("type") != _CONTEXT_PROPERTY
     ]
-    return {
-        key: kept for key, kept in (("attributes", attributes), ("children", children)) if kept
-    }
+    return {key: kept for key, kept in (("attributes", attributes), ("children", children)) if kept}
 
 
 def _changed(unit: xml.Element, target: xml.Element) -> datetime | None:

@@ -83,7 +83,9 @@ def _named_columns(header: _Header, wanted: Languages, path: Path) -> list[int]:
 
 def _leading_columns(rows: list[table.Row], path: Path) -> list[int]:
     """With no header: the first three columns that are in use."""
-    margin = min((next(i for i, c in enumerate(cells) if c.strip()) for _, cells in rows), default=0)
+    margin = min(
+        (next(i for i, c in enumerate(cells) if c.strip()) for _, cells in rows), default=0
+    )
     if len(rows) > 1 and all(cells[margin].isdigit() and len(cells) > 2 for _, cells in rows):
         raise DejaditError(
             f"{path}, line {rows[0][0]}: the first column holds numbers. Add a header row that "

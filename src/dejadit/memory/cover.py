@@ -51,7 +51,9 @@ def _hits(shard: Shard, terms: Ints, weights: Array, removed: Ints) -> Ints:
     for i, term in enumerate(terms):
         if term >= 0 and weights[i] > 0:
             previous = -1
-            for place in shard.postings[shard.posting_starts[term] : shard.posting_starts[term + 1]]:
+            for place in shard.postings[
+                shard.posting_starts[term] : shard.posting_starts[term + 1]
+            ]:
                 if place != previous and position_in(removed, shard.ids[place]) < 0:
                     pairs.append((place, i))
                     ends[place] -= 1

@@ -144,7 +144,10 @@ def improve_top(shard: Shard, removed: Ints, hashes: Ints, scores: Array, ids: I
                     continue
                 longer, unit_id = max(length, shard.lengths[place]), shard.ids[place]
                 bound = shared[place] / longer
-                if _outranks(bound, unit_id, scores, ids, last) and position_in(removed, unit_id) < 0:
+                if (
+                    _outranks(bound, unit_id, scores, ids, last)
+                    and position_in(removed, unit_id) < 0
+                ):
                     text = shard.text[shard.text_starts[place] : shard.text_starts[place + 1]]
                     distance = _edit_distance(text, slots, masks, length, scratch)
                     _insert((longer - distance) / longer, unit_id, scores, ids)

@@ -13,14 +13,13 @@ import sqlalchemy as sa
 
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, Languages, check_input
+from dejadit.formats.entry import Entry, Languages, check_input, checked_entry
 from dejadit.memory.database import Database
 from dejadit.memory.importing import ImportReport, declared_languages, import_files
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.store import LOCAL_OWNER, MemoryInfo, Store, list_memories
 from dejadit.memory.unit import Match, Unit, source_key
 from dejadit.text import languages
-from dejadit.text.segment import Segment
 from dejadit.text.words import words
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ class Memory:
         cls, file: StrPath, source: str | None = None, target: str | None = None
     ) -> "Memory":
         """A memory that lasts as long as this object. The file is only read."""
-        scope = f"file:{ascii(Path(file).resolve())}"
+        scope = f"file:{Path(file).resolve()!a}"
         return cls._imported(_scratch_database(), "file", [file], source, target, scope)[0]
 
     def without(self, ids: Container[int]) -> "Memory":
@@ -74,7 +73,9 @@ class Memory:
         database = _scratch_database()
         with database.write() as connection:
             store = Store.create(database, connection, self.name, self.store.languages)
-            kept = (Entry(u.source, u.target, u.context, u.changed) for u in self if u.id not in ids)
+            kept = (
+                Entry(u.source, u.target, u.context, u.changed) for u in self if u.id not in ids
+            )
             store.insert(connection, kept, self.name)
         return Memory(store, self.states.scope)
 
@@ -115,10 +116,7 @@ class Memory:
 
     def add(self, source: str, target: str, context: str = "") -> int:
         """Make this the newest translation of its source, and return the unit's id."""
-        entry = Entry(Segment(source), Segment(target), context)
-        if fault := entry.fault():
-            raise DejaditError(f"Cannot add the unit: {fault}.")
-        return self.store.confirm(entry)
+        return self.store.confirm(checked_entry(source, target, context))
 
     def remove(self, *ids: int) -> None:
         self.store.remove(ids)
@@ -154,7 +152,9 @@ class Memory:
         rankings = [index.top(text, limit, min_score) for text in texts]
         units = self.store.by_id(unit_id for ranking in rankings for unit_id, _ in ranking)
         # The index cannot tell the very same text from one in another case.
-        twins = self.same_source([t for t, r in zip(texts, rankings, strict=True) if r and r[0][1] == 1])
+        twins = self.same_source(
+            [t for t, r in zip(texts, rankings, strict=True) if r and r[0][1] == 1]
+        )
         results = []
         for text, ranking in zip(texts, rankings, strict=True):
             scored = [(unit, 1.0) for unit in twins.get(text, ())]

@@ -89,7 +89,9 @@ class StateCache:
                         Path(f"{self._path}{ending}").unlink()
             elif not self.failure:
                 self.failure = error
-                _log.warning("Cannot use the cache %s (%s); going on without it.", self._path, error)
+                _log.warning(
+                    "Cannot use the cache %s (%s); going on without it.", self._path, error
+                )
 
     def _connect(self) -> sqlite3.Connection:
         with suppress(IndexError):

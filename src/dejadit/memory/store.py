@@ -61,7 +61,9 @@ class Store:
     def find(cls, database: Database, connection: sa.Connection, name: str) -> "Store | None":
         query = memories.select().where(memories.c.owner == LOCAL_OWNER, memories.c.name == name)
         row = connection.execute(query).first()
-        return row and cls(database, row.id, row.uid, name, Languages(row.source, row.target))
+        if row is None:
+            return None
+        return cls(database, row.id, row.uid, name, Languages(row.source, row.target))
 
     @classmethod
     def create(

@@ -34,10 +34,10 @@ class Codec:
         tokens = [*self.instruction, *self.tokenizer.source.encode(self.tokenizer.normalise(text))]
         return [*tokens[: self.model.max_tokens - 1], self.tokenizer.end]
 
-    def request(self, text: str, evidence: object = None) -> Request:
+    def request(self, text: str) -> Request:
         source = self.source_tokens(text)
         longest = min(3 * (len(source) - len(self.instruction)) + 12, self.model.max_tokens)
-        return Request(source, longest, evidence=evidence)
+        return Request(source, longest, skip=len(self.instruction))
 
     def unit_texts(self, unit: Unit) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""

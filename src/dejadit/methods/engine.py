@@ -1,5 +1,6 @@
 """Sentences through the model: protect, decode, restore, and retry what failed."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,17 +14,22 @@ from dejadit.decoding.request import Output, Request
 from dejadit.decoding.workers import decode_all
 from dejadit.methods.base import Method, Plain, Plan
 from dejadit.methods.codec import Codec
-from dejadit.result import Result, copied
+from dejadit.result import Result, copied, join
 from dejadit.text.restoring import restore
+from dejadit.text.sentences import halve
 from dejadit.text.stand_ins import Protected
-from dejadit.text.words import has_letters
+from dejadit.text.words import has_letters, split_margins
 
+_RETRY_BEAM = 4
+_SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
+_SKIP_TOKENS, _SKIP_SHARE = 12, 0.25
 _LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
 
 
 class _Attempt(NamedTuple):
     faults: int
     result: Result
+    skipped: bool = False  # The model passed over a long stretch of the source.
 
 
 @dataclass(frozen=True)
@@ -39,24 +45,37 @@ class _Ticket:
 def translate_sentences(
     sentences: Sequence[str], codec: Codec, method: Method, beam: int, advance: progress.Advance
 ) -> dict[str, Result]:
-    """Each retry gives up something: first near spellings, then the memory."""
-    best: dict[str, _Attempt] = {}
-    tried: set[tuple[Protected, type]] = set()
-    pending = sentences
-    for respell, way in ((True, method), (False, method), (False, Plain(codec))):
-        protected = [codec.protect(sentence, respell) for sentence in pending]
-        fresh = [sentence for sentence in protected if (sentence, type(way)) not in tried]
-        tried.update((sentence, type(way)) for sentence in fresh)
-        report = advance if not best else lambda amount: None
-        for sentence, attempt in _attempt_all(fresh, codec, way, beam, report).items():
-            if sentence not in best or attempt.faults < best[sentence].faults:
-                best[sentence] = attempt
-        pending = [sentence for sentence in pending if best[sentence].faults]
+    """Each retry searches wider or gives something up: near spellings, and then the memory."""
+    best = _attempt_all(list(map(codec.protect, sentences)), codec, method, beam, advance)
+    best |= _in_halves([s for s in sentences if best[s].skipped], codec, method, beam)
+    for way in (method,) if isinstance(method, Plain) else (method, Plain(codec)):
+        pending = [codec.protect(s, respell=False) for s in sentences if best[s].faults]
+        retried = _attempt_all(pending, codec, way, max(beam, _RETRY_BEAM), progress.ignore)
+        best |= {s: attempt for s, attempt in retried.items() if attempt.faults < best[s].faults}
     return {sentence: attempt.result for sentence, attempt in best.items()}
 
 
+def _in_halves(
+    sentences: Sequence[str], codec: Codec, method: Method, beam: int
+) -> dict[str, _Attempt]:
+    """A model that skips part of a long sentence does not skip it in a shorter one."""
+    if not sentences:
+        return {}
+    parts = {s: [p for half in halve(s) for p in split_margins(half) if p] for s in sentences}
+    cores = list({part: None for each in parts.values() for part in each if has_letters(part)})
+    done = translate_sentences(cores, codec, method, beam, progress.ignore)
+    return {
+        sentence: _Attempt(0, join(sentence, [done.get(part) or copied(part) for part in each]))
+        for sentence, each in parts.items()
+    }
+
+
 def _attempt_all(
-    sentences: Sequence[Protected], codec: Codec, method: Method, beam: int, advance: progress.Advance
+    sentences: Sequence[Protected],
+    codec: Codec,
+    method: Method,
+    beam: int,
+    advance: progress.Advance,
 ) -> dict[str, _Attempt]:
     attempts = {s.original: _Attempt(0, copied(s.original)) for s in sentences if not _has_words(s)}
 
@@ -82,15 +101,25 @@ def _has_words(sentence: Protected) -> bool:
 def _judge(ticket: _Ticket, output: Output) -> _Attempt:
     source = ticket.sentence.original
     text, matches = ticket.plan.read(output)
-    if not text.strip():
+    if not has_letters(text):
         warning = "The model gave no translation, so the source was kept."
         return _Attempt(1_000_000, Result(source, source, "plain", 0.0, [], [warning]))
     warnings = []
     if not output.ended:
         text = _LOOP.sub(r"\1", text).strip()
         warnings.append("The model did not end this sentence, so it was cut short.")
+    elif len(output.tokens) + 1 < _SHORTEST * (len(ticket.request.source) - ticket.request.skip):
+        warnings.append("The translation is much shorter than the source.")
     target, misplaced = restore(ticket.sentence, text)
     warnings += [f"The model dropped {item!r}; check where it was put back." for item in misplaced]
     confidence = math.exp(sum(output.scores) / len(output.scores)) / (1 + len(warnings))
-    origin = "adapted" if matches else "plain"
-    return _Attempt(len(warnings), Result(source, target, origin, confidence, matches, warnings))  # type: ignore[arg-type]
+    result = Result(
+        source, target, "adapted" if matches else "plain", confidence, matches, warnings
+    )
+    return _Attempt(len(warnings), result, _skipped(ticket.request, output))
+
+
+def _skipped(request: Request, output: Output) -> bool:
+    seen = sorted({request.skip - 1, *output.alignment, len(request.source) - 1})
+    gap = max(after - before - 1 for before, after in itertools.pairwise(seen))
+    return gap >= max(_SKIP_TOKENS, _SKIP_SHARE * (len(request.source) - request.skip))

@@ -18,7 +18,9 @@ def reuse(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, R
     """Results for the texts that a memory holds. The first memory that has one decides."""
     results: dict[Query, Result] = {}
     for memory in memories:
-        pending = [query for query in queries if query not in results or results[query].origin != "exact"]
+        pending = [
+            query for query in queries if query not in results or results[query].origin != "exact"
+        ]
         twins = memory.same_source([query.text for query in pending])
         for query in pending:
             result = _from_units(query, twins[query.text])

@@ -16,22 +16,38 @@ _FREE = -1
 
 
 class Sight(NamedTuple):
-    """What each query token attends to: `slots[first : first + count]`."""
+    """What each query token attends to: `slots[first : first + visible]`."""
 
     slots: Ints
     first: Ints
-    count: Ints
+    visible: Ints
     position: Ints  # Of the query in its own row, for the relative bias.
+
+
+class Probe(NamedTuple):
+    """Mixtures of the heads' attention are added to `sums`."""
+
+    mixtures: Floats  # [mixture, head]
+    sums: Floats  # [mixture, token, key]
+
+
+NO_PROBE = Probe(np.zeros((0, 0), np.float32), np.zeros((0, 0, 0), np.float32))
+
+
+class _Layer(NamedTuple):
+    values: Array  # [slot, key or value, head, dimension]
+    scales: Floats  # [slot, key or value, head]
 
 
 class Pool:
     def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
-        self.heads = heads
-        self._store, self._attend = _kernels(head_size)
+        self._store, self._attend = _store_kernel(head_size), _attend_kernel(head_size)
         self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
-        self._owners = np.empty(0, np.int32)
-        self._values = [np.empty((0, 2, heads, head_size), kind) for _ in range(layers)]
-        self._scales = [np.empty((0, 2, heads), np.float32) for _ in range(layers)]
+        self._owners = np.empty(0, np.int64)
+        empty = _Layer(
+            np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
+        )
+        self._layers = [empty] * layers
 
     def claim(self, owners: Array) -> Ints:
         """A free slot for each of the tokens, whose owners these are."""
@@ -48,29 +64,27 @@ class Pool:
 
     def store(self, layer: int, slots: Ints, projected: Floats, column: int) -> None:
         """Keep the keys and then values that start at `column` of each token's projection."""
-        self._store(self._values[layer], self._scales[layer], slots, projected, column, self._largest)
+        self._store(*self._layers[layer], slots, projected, column, self._largest)
 
-    def attend(self, layer: int, projected: Floats, sight: Sight, bias: Floats, weights: Floats) -> Floats:
-        """Attend with the queries that start each projection.
-
-        Unless `weights` [token, key] is empty, the heads' attention is added to it.
-        """
-        return self._attend(self._values[layer], self._scales[layer], projected, sight, bias, weights)
+    def attend(
+        self, layer: int, projected: Floats, sight: Sight, bias: Floats, probe: Probe = NO_PROBE
+    ) -> Floats:
+        """Attend with the queries that start each token's projection."""
+        return self._attend(*self._layers[layer], projected, *sight, bias, *probe)
 
     def _grow(self, missing: int) -> None:
         old = len(self._owners)
         size = old + max(missing, old // 2, 256)
-        self._owners = np.concatenate([self._owners, np.full(size - old, _FREE, np.int32)])
-        for arrays in (self._values, self._scales):
-            for layer, small in enumerate(arrays):
-                arrays[layer] = np.empty((size, *small.shape[1:]), small.dtype)
-                arrays[layer][:old] = small
+        self._owners = np.concatenate([self._owners, np.full(size - old, _FREE)])
+        for number, layer in enumerate(self._layers):
+            grown = _Layer(*(np.empty((size, *part.shape[1:]), part.dtype) for part in layer))
+            grown.values[:old], grown.scales[:old] = layer
+            self._layers[number] = grown
 
 
+# Each kernel is compiled for one head size, so that its innermost loops unroll completely.
 @functools.cache
-def _kernels(size: int) -> tuple[Callable[..., None], Callable[..., Floats]]:
-    """Compiled for one head size, so that the innermost loops unroll into a few instructions."""
-
+def _store_kernel(size: int) -> Callable[..., None]:
     @kernel
     def store(
         values: Array, scales: Floats, slots: Ints, projected: Floats, column: int, largest: float
@@ -90,19 +104,33 @@ def _kernels(size: int) -> tuple[Callable[..., None], Callable[..., Floats]]:
                         value = parts[part, head, i] * factor
                         values[slot, part, head, i] = value + (half if value > 0 else -half)
 
+    return store
+
+
+@functools.cache
+def _attend_kernel(size: int) -> Callable[..., Floats]:
     @kernel
     def attend(
-        values: Array, scales: Floats, projected: Floats, sight: Sight, bias: Floats, weights: Floats
+        values: Array,
+        scales: Floats,
+        projected: Floats,
+        all_slots: Ints,
+        first: Ints,
+        visible: Ints,
+        position: Ints,
+        bias: Floats,
+        mixtures: Floats,
+        sums: Floats,
     ) -> Floats:
         heads, reach = values.shape[2], len(bias) // 2
         result = np.zeros((len(projected), heads, size), np.float32)
-        scores = np.empty((sight.count.max(), heads), np.float32)
+        scores = np.empty((visible.max(), heads), np.float32)
         for token in range(len(projected)):
             query = projected[token, : heads * size].reshape(heads, size)
-            slots = sight.slots[sight.first[token] : sight.first[token] + sight.count[token]]
+            slots = all_slots[first[token] : first[token] + visible[token]]
             for key in range(len(slots)):
                 slot = np.uint64(slots[key])
-                gap = np.uint64(min(max(key - sight.position[token], -reach), reach) + reach)
+                gap = np.uint64(min(max(key - position[token], -reach), reach) + reach)
                 for head in range(heads):
                     total = np.float32(0)
                     for i in range(size):
@@ -115,12 +143,19 @@ def _kernels(size: int) -> tuple[Callable[..., None], Callable[..., Floats]]:
                     share = scores[key, head] * scales[slot, 1, head]
                     for i in range(size):
                         result[token, head, i] += share * np.float32(values[slot, 1, head, i])
-            if len(weights):
-                for key in range(len(slots)):
-                    weights[token, key] += scores[key].sum() / heads
+            _mix(scores[: len(slots)], mixtures, sums, token)
         return result.reshape(len(projected), heads * size)
 
-    return store, attend
+    return attend
+
+
+@kernel
+def _mix(scores: Floats, mixtures: Floats, sums: Floats, token: int) -> None:
+    for mixture in range(len(mixtures)):
+        for head, share in enumerate(mixtures[mixture]):
+            if share:
+                for key in range(len(scores)):
+                    sums[mixture, token, key] += share * scores[key, head]
 
 
 @kernel

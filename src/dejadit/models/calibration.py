@@ -1,20 +1,25 @@
-"""Where a model's recall keys lie, measured when it is prepared.
+"""What is measured of a model when it is prepared, so that one gate serves models it never saw.
 
-Keys are compared after this centre is taken off and this spread divided out. That gives their
-similarities about the same meaning in every model, so one gate serves models it never saw.
+No text ships for the model's languages, so it runs on seeded sequences of its own pieces.
 """
 
 import numpy as np
 
 from dejadit.arrays import Floats
-from dejadit.models.model import Model
+from dejadit.models.model import Calibration, Model
 
 _SENTENCES, _LENGTH, _COMMON_PIECES = 96, 16, 6000
+_ALIGNING_HEADS = 4
 
 
 def calibrate(model: Model) -> None:
-    """Measure on seeded sequences of the model's own pieces, since no text ships for its languages."""
     random = np.random.default_rng(0)
+    centre, spread = _measure_keys(model, random)
+    Calibration(centre, spread, _choose_heads(model, random)).save(model.folder)
+
+
+def _measure_keys(model: Model, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """With this centre and spread taken out, a similarity means much the same in every model."""
     tokenizer = model.tokenizer
 
     def sentence(pieces: list[int]) -> list[int]:
@@ -26,8 +31,18 @@ def calibrate(model: Model) -> None:
         for _ in range(_SENTENCES)
     ]
     keys = np.concatenate([forced.keys for forced in model.force(pairs)])
-    np.save(model.folder / "keys.npy", np.stack([keys.mean(axis=0), keys.std(axis=0) + 1e-6]))
+    return keys.mean(axis=0), keys.std(axis=0) + np.float32(1e-6)
 
 
-def centre_and_spread(model: Model) -> Floats:
-    return np.load(model.folder / "keys.npy")  # type: ignore[no-any-return]
+def _choose_heads(model: Model, random: np.random.Generator) -> Floats:
+    """The heads that look at a piece just before the model copies it also align words best."""
+    source, target = model.tokenizer.source.ids, model.tokenizer.target.ids
+    shared = [piece for piece in source if piece in target and piece.lstrip("▁").isalnum()]
+    pairs = []
+    for _ in range(_SENTENCES // 4):
+        pieces = random.choice(shared or ["<unk>"], _LENGTH)
+        sides = [[ids[piece] for piece in pieces] for ids in (source, target)]
+        pairs.append(([*sides[0], model.tokenizer.end], sides[1]))
+    on_target = sum(forced.attention.trace(axis1=1, axis2=2) for forced in model.force(pairs))
+    best = np.argsort(on_target)[-_ALIGNING_HEADS:]
+    return model.calibration.mixtures[:, best].mean(axis=1, keepdims=True)  # type: ignore[no-any-return]

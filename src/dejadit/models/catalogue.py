@@ -31,8 +31,7 @@ _DIRECT = {
     "et": "de en es fi fr ru sv",
     "eu": "de en es ru",
     "fi": (
-        "af bg cs de el en es et fr he hr hu id is it lv mk mt nl no ro ru sk sl sq sv sw tr "
-        "uk"
+        "af bg cs de el en es et fr he hr hu id is it lv mk mt nl no ro ru sk sl sq sv sw tr uk"
     ),
     "fr": "af ar bg ca de el en es he hr hu id ms mt no pl ro ru sk sl sv tl uk vi",
     "ga": "en",

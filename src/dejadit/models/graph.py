@@ -48,7 +48,9 @@ class Graph:
         inputs, results = list(map(declare, self._inputs)), list(map(declare, outputs))
         graph = helper.make_graph(self._nodes, "stage", inputs, results, self._constants)
         sets = [helper.make_opsetid("", 23), helper.make_opsetid(_MICROSOFT, 1)]
-        return bytes(helper.make_model(graph, opset_imports=sets, ir_version=10).SerializeToString())
+        return bytes(
+            helper.make_model(graph, opset_imports=sets, ir_version=10).SerializeToString()
+        )
 
     def _constant(self, value: Array | np.generic) -> str:
         name = f"constant{len(self._constants)}"

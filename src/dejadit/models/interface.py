@@ -17,7 +17,7 @@ class Advance:
     states: list[State]
     hidden: Floats
     keys: Floats  # The input of the last feed-forward block, which recall compares.
-    attention: Floats  # [token, source position], if it was asked for.
+    attention: Floats  # [mixture, token, source position]. The first mixture aligns words.
 
 
 class Runner(Protocol):
@@ -25,9 +25,7 @@ class Runner(Protocol):
 
     def encode(self, sources: Sequence[Tokens]) -> list[State]: ...
 
-    def advance(
-        self, states: Sequence[State], tokens: Sequence[Tokens], align: bool = False
-    ) -> Advance:
+    def advance(self, states: Sequence[State], tokens: Sequence[Tokens]) -> Advance:
         """Feed each row any number of tokens in one pass."""
 
     def logits(self, advance: Advance, lines: Ints) -> Floats: ...

@@ -97,14 +97,18 @@ def _is_whole(folder: Path, origin: str) -> bool:
     with suppress(OSError, ValueError, KeyError):
         record = json.loads((folder / "contents.json").read_bytes())
         sizes = record["sizes"].items()
-        return record["origin"] == origin and all((folder / n).stat().st_size == s for n, s in sizes)
+        return record["origin"] == origin and all(
+            (folder / n).stat().st_size == s for n, s in sizes
+        )
     return False
 
 
 def _prepare(name: str, folder: Path, int8: bool, origin: str) -> None:
     from dejadit.models import calibration, hub, prepare  # Slow to load, and needed only once.
 
-    found = hub.Download(Path(name), "see its folder") if Path(name).is_dir() else hub.download(name)
+    found = (
+        hub.Download(Path(name), "see its folder") if Path(name).is_dir() else hub.download(name)
+    )
     about = {"name": name, "licence": found.licence, "fingerprint": uuid.uuid4().hex}
     with paths.staged(folder) as scratch:
         prepare.prepare(found.folder, scratch, int8, about)

@@ -30,7 +30,11 @@ def vocabulary(folder: Path, config: Config) -> Vocabulary:
         Side((folder / "source.spm").read_bytes(), source_ids),
         Side((folder / "target.spm").read_bytes(), target_ids),
         config["eos_token_id"],
-        [Direction(*(_languages(settings.get(key)) for key in ("source_lang", "target_lang")))],
+        [
+            Direction(
+                _languages(settings.get("source_lang")), _languages(settings.get("target_lang"))
+            )
+        ],
         plain_punctuation=True,
     )
 
@@ -50,11 +54,13 @@ def network(weights: Weights, config: Config) -> Network:
         return weights.first(own, "lm_head.weight") if side == "decoder" else weights[own]
 
     # Some conversions hold a wrong lm_head.weight, so it counts only where it is not tied.
-    head = table("decoder") if config.get("tie_word_embeddings", True) else weights["lm_head.weight"]
+    head = (
+        table("decoder") if config.get("tie_word_embeddings", True) else weights["lm_head.weight"]
+    )
     bias = np.zeros(len(head), np.float32)
     if "final_logits_bias" in weights:
         bias += weights["final_logits_bias"].ravel()
-    start = config.get("decoder_start_token_id", config["pad_token_id"])
+    start: int = config.get("decoder_start_token_id", config["pad_token_id"])
     bias[start] = _NEVER  # The pad token, which real models score highly.
     decoder = _stack("decoder", weights, config, table("decoder"))
     decoder.embeddings[start] = 0

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,22 @@ class Forced:
     attention: Floats
 
 
+class Calibration(NamedTuple):
+    """Measured when the model is prepared; see `calibration.py`."""
+
+    centre: Floats  # Of the recall keys.
+    spread: Floats
+    mixtures: Floats  # [layer, mixture, head]: each cross-attention head's share in an alignment.
+
+    def save(self, folder: Path) -> None:
+        np.savez(folder / "calibration.npz", **self._asdict())
+
+    @classmethod
+    def load(cls, folder: Path) -> "Calibration":
+        with np.load(folder / "calibration.npz") as file:
+            return cls(*(file[name] for name in cls._fields))
+
+
 class Model:
     """Holds no state of any sentence, so translators and threads may share one."""
 
@@ -38,19 +55,23 @@ class Model:
         self._network = Transformer(folder, next(shapes), next(shapes), settings["int8"])
         self.tokenizer = Tokenizer(Vocabulary.load(folder), len(self._network.decoder.embeddings))
 
-    def runner(self) -> Runner:
-        return TransformerRunner(self._network)
+        self.calibration = Calibration.load(folder)
 
-    def force(self, pairs: Sequence[tuple[Tokens, Tokens]], align: bool = False) -> list[Forced]:
+    def runner(self) -> Runner:
+        return TransformerRunner(self._network, self.calibration.mixtures)
+
+    def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
         """Run each source with its target given, in one decoder pass and with no output layer."""
-        runner, results = self.runner(), []
+        runner = self.runner()
+        results: list[Forced] = []
         for group in _groups(pairs):
             states = runner.encode([source for source, _ in group])
             inputs = [[self.start, *target[:-1]] for _, target in group]
-            advance = runner.advance(states, inputs, align)
+            advance = runner.advance(states, inputs)
             runner.release(states)
             cuts = starts_of(list(map(len, inputs)))[1:-1]
-            results += map(Forced, np.split(advance.keys, cuts), np.split(advance.attention, cuts))
+            attention = np.split(advance.attention, cuts, axis=1)
+            results += map(Forced, np.split(advance.keys, cuts), attention)
         return results
 
 

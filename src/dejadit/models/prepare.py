@@ -12,6 +12,7 @@ from dejadit.errors import DejaditError
 from dejadit.models import marian, t5
 from dejadit.models.checkpoint import Weights, damaged, read_json
 from dejadit.models.graph import Graph
+from dejadit.models.model import Calibration
 from dejadit.models.network import Attention, Network, Stack
 from dejadit.models.runtime import PROBE_WIDTH
 from dejadit.models.vocabulary import pieces_of
@@ -45,6 +46,11 @@ def prepare(checkpoint: Path, folder: Path, int8: bool, about: dict[str, str]) -
         for name, graph in network.graphs(int8):
             (folder / f"{name}.onnx").write_bytes(graph)
             advance(1)
+    # Until the model is calibrated, each head is a mixture of its own.
+    layers, heads = len(network.decoder.layers), network.decoder.heads
+    each_head = np.eye(layers * heads, dtype=np.float32).reshape(-1, layers, heads)
+    unknown = np.zeros(0, np.float32)
+    Calibration(unknown, unknown, np.ascontiguousarray(each_head.swapaxes(0, 1))).save(folder)
     probe = Graph(int8, "ones")
     ones = np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32)
     (folder / "probe.onnx").write_bytes(probe.serialise(probe.linear("ones", ones)))
@@ -57,7 +63,10 @@ def _save_stack(folder: Path, side: str, stack: Stack) -> dict[str, int]:
     bias = stack.relative_bias
     np.save(folder / f"{side}-embeddings.npy", stack.embeddings)
     np.save(folder / f"{side}-positions.npy", positions)
-    np.save(folder / f"{side}-bias.npy", np.zeros((1, stack.heads), np.float32) if bias is None else bias)
+    np.save(
+        folder / f"{side}-bias.npy",
+        np.zeros((1, stack.heads), np.float32) if bias is None else bias,
+    )
     attentions = [b.body for layer in stack.layers for b in layer if isinstance(b.body, Attention)]
     head_size = len(attentions[0].query.weight) // stack.heads
     return {"stages": len(attentions) + 1, "heads": stack.heads, "head_size": head_size}

@@ -36,7 +36,6 @@ def vocabulary(folder: Path, config: Config) -> Vocabulary:
 def _from_tokenizer_json(folder: Path) -> bytes:
     """Recent versions of transformers save only this form of the SentencePiece model."""
 
-
     description = read_json(folder / "tokenizer.json")
     model = proto.ModelProto()
     for number, (piece, score) in enumerate(description["model"]["vocab"]):
@@ -80,7 +79,9 @@ def _stack(side: str, weights: Weights, config: Config, embeddings: Floats) -> S
 
         def apply(graph: Graph, x: str) -> str:
             gated = kind.startswith("gated-")
-            inner = graph.activate(linear(name + (".wi_0" if gated else ".wi"))(graph, x), activation)
+            inner = graph.activate(
+                linear(name + (".wi_0" if gated else ".wi"))(graph, x), activation
+            )
             if gated:
                 inner = graph.op("Mul", inner, linear(f"{name}.wi_1")(graph, x))
             return linear(f"{name}.wo")(graph, inner)

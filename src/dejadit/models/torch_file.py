@@ -102,4 +102,6 @@ def _view(tensor: _Tensor, storage: Array) -> Array:
     # Unlike `as_strided`, the constructor refuses a view that reaches outside its buffer.
     size = storage.itemsize
     strides = [stride * size for stride in tensor.strides]
-    return np.ndarray(tensor.shape, storage.dtype, storage.view(np.uint8), tensor.offset * size, strides)
+    return np.ndarray(
+        tensor.shape, storage.dtype, storage.view(np.uint8), tensor.offset * size, strides
+    )

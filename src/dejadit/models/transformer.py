@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, starts_of
-from dejadit.models.attention import Pool, Sight
+from dejadit.models.attention import Pool, Probe, Sight
 from dejadit.models.interface import Advance, Tokens
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
-_NO_WEIGHTS = np.zeros((0, 0), np.float32)
 _NO_SLOTS = ints([])
 
 
@@ -55,9 +54,11 @@ class _State(NamedTuple):
 
 
 class TransformerRunner:
-    def __init__(self, model: Transformer) -> None:
+    def __init__(self, model: Transformer, mixtures: Floats) -> None:
+        """`mixtures` [layer, mixture, head] says whose cross-attention `advance` reports."""
         self._model = model
-        self._layers = (model.decoder.shape.stages - 1) // 2
+        self._mixtures = mixtures
+        self._layers = len(mixtures)
         encoder, decoder = model.encoder.shape, model.decoder.shape
         self._scratch = Pool(1, encoder.heads, encoder.head_size, model.cache_type)
         self._pool = Pool(self._layers, decoder.heads, decoder.head_size, model.cache_type)
@@ -74,7 +75,7 @@ class TransformerRunner:
         for stage in stack.stages[1:]:
             hidden, projected = outputs
             self._scratch.store(0, slots, projected, stack.width)
-            outputs = stage(hidden, self._scratch.attend(0, projected, sight, stack.bias, _NO_WEIGHTS))
+            outputs = stage(hidden, self._scratch.attend(0, projected, sight, stack.bias))
         self._scratch.release([0])
 
         sentences = list(itertools.islice(self._sentences, len(sources)))
@@ -84,9 +85,7 @@ class TransformerRunner:
         rows = np.split(slots, starts[1:-1])
         return [_State(number, row, _NO_SLOTS) for number, row in zip(sentences, rows, strict=True)]
 
-    def advance(
-        self, states: Sequence[_State], tokens: Sequence[Tokens], align: bool = False
-    ) -> Advance:
+    def advance(self, states: Sequence[_State], tokens: Sequence[Tokens]) -> Advance:
         stack, pool = self._model.decoder, self._pool
         counts = ints(list(map(len, tokens)))
         slots = pool.claim(np.repeat([state.sentence for state in states], counts))
@@ -96,15 +95,15 @@ class TransformerRunner:
             for state, start, end in zip(states, starts, starts[1:], strict=False)
         ]
         own, source = _sights(states, counts)
-        attention = np.zeros((len(slots), source.count.max()), np.float32) if align else _NO_WEIGHTS
+        shape = (self._mixtures.shape[1], len(slots), source.visible.max())
+        attention = np.zeros(shape, np.float32)
         hidden, projected = stack.stages[0](stack.embed(tokens, own.position))
         for layer in range(self._layers):
             pool.store(layer, slots, projected, stack.width)
-            attended = pool.attend(layer, projected, own, stack.bias, _NO_WEIGHTS)
+            attended = pool.attend(layer, projected, own, stack.bias)
             hidden, projected = stack.stages[2 * layer + 1](hidden, attended)
-            # The upper layers attend to the word that comes next; the lower ones wander.
-            weights = attention if layer >= self._layers // 2 else _NO_WEIGHTS
-            attended = pool.attend(layer, projected, source, stack.no_bias, weights)
+            probe = Probe(self._mixtures[layer], attention)
+            attended = pool.attend(layer, projected, source, stack.no_bias, probe)
             hidden, projected = stack.stages[2 * layer + 2](hidden, attended)
         return Advance(states, hidden, projected, attention)
 

@@ -7,9 +7,12 @@ import sentencex
 
 _LAYOUT = regex.compile(r"(\s*[\t\n\r\v\f\x85\u2028\u2029]\s*)")
 _BREAKS = [regex.compile(mark) for mark in (r"[;:.!?]\s+|[；：]", r",\s+|[，、]", r"\s+", r"\X")]
+_CLOSES = regex.compile(r"[^<>{}]{0,200}[>}]")
 # sentencex also cuts at "?" and "!" inside an address, a command or an operator such as "!=".
 _OPEN_END = regex.compile(r"[!-~]$")
-_GLUED_START = regex.compile(r"[\x21-\x40\x5b-\x7e]|\p{Lu}(?!\p{Ll})|\p{Ll}|\p{Lu}\p{Ll}*[^\s\p{Ll}]")
+_GLUED_START = regex.compile(
+    r"[\x21-\x40\x5b-\x7e]|\p{Lu}(?!\p{Ll})|\p{Ll}|\p{Lu}\p{Ll}*[^\s\p{Ll}]"
+)
 
 
 def split_sentences(text: str, language: str) -> list[str]:
@@ -30,14 +33,18 @@ def _cuts_a_word(before: str, after: str) -> bool:
 
 
 def split_to_fit(sentence: str, fits: Callable[[str], bool]) -> list[str]:
-    """Halve an overlong sentence, at the strongest break near its middle, until each part fits."""
     if len(sentence) < 2 or fits(sentence):
         return [sentence]
+    return [part for half in halve(sentence) for part in split_to_fit(half, fits)]
+
+
+def halve(sentence: str) -> tuple[str, str]:
+    """Cut at the strongest break near the middle, but not inside a tag or a variable."""
     middle = len(sentence) // 2
     for pattern in _BREAKS:
         found = pattern.finditer(sentence, middle // 2, middle + middle // 2)
-        cut = min((match.end() for match in found), key=lambda end: abs(end - middle), default=0)
-        if cut:
+        ends = [match.end() for match in found if not _CLOSES.match(sentence, match.end())]
+        if ends:
+            middle = min(ends, key=lambda end: abs(end - len(sentence) // 2))
             break
-    cut = cut or middle
-    return split_to_fit(sentence[:cut], fits) + split_to_fit(sentence[cut:], fits)
+    return sentence[:middle], sentence[middle:]

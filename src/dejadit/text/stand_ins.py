@@ -26,7 +26,9 @@ _CHUNK = regex.compile(
 _NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
 _NEAR |= {"ß": "ss", "ı": "i", "đ": "d", "™": "", "®": "", "©": "", "℠": "", "…": "..."}
 _NEAR |= dict.fromkeys("–—‑‐−", "-") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'")
-_PRESENTATION_FORMS = regex.compile(r"[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ｡-ﾟ]+")  # Ordinary letters, in other shapes.
+_PRESENTATION_FORMS = regex.compile(
+    r"[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ｡-ﾟ]+"
+)  # Ordinary letters, in other shapes.
 
 
 class _Chunk(NamedTuple):
@@ -110,7 +112,9 @@ def _chunks(text: str, spells: Spells) -> Iterator[_Chunk]:
 
 def _peel(chunks: list[_Chunk]) -> tuple[str, list[_Chunk], str]:
     def is_edge(chunk: _Chunk) -> bool:
-        symbol = chunk.kind is None and not chunk.spelt and not regex.search(r"[\p{L}!-~]", chunk.text)
+        symbol = (
+            chunk.kind is None and not chunk.spelt and not regex.search(r"[\p{L}!-~]", chunk.text)
+        )
         return symbol or chunk.kind == "space"
 
     inner = [i for i, chunk in enumerate(chunks) if not is_edge(chunk)]

@@ -7,33 +7,117 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from dejadit.arrays import Array, Ints, kernel
+from dejadit.arrays import Array, Ints, ints, kernel
+from dejadit.methods.recall.source_words import CONTENT
+from dejadit.methods.recall.states import HEADER_WORDS, LINKS
 
+MAX_UNITS = 31  # One bit each in `holders`.
+NO_EVIDENCE = (0, 0, 0, 0, 0, 0, 0)
 _SCORE_STEPS = 10_000
+_EXTRAS = 6
 
 
 class Evidence:
-    """Two flat arrays, and a handle by which compiled code finds them. Keep it alive meanwhile."""
+    """Flat arrays, and a handle by which compiled code finds them. Keep it alive meanwhile."""
 
     def __init__(
-        self, states: Sequence[bytes], words: int, scores: Sequence[float], source: Sequence[int]
+        self,
+        units: Sequence[bytes],
+        width: int,
+        scores: Sequence[float],
+        copy: Sequence[int],
+        words: Sequence[int],
     ) -> None:
-        self._states = np.frombuffer(b"".join(states), np.int32)
-        counts = [len(blob) // (4 * words) for blob in states]
-        facts = [*counts, *(round(score * _SCORE_STEPS) for score in scores), *source]
-        self._facts = np.array(facts, np.int32)
+        stored = np.frombuffer(b"".join(units), np.int32)
+        sizes = ints([len(unit) // 4 for unit in units])
+        self._states, counts = _assemble(stored, sizes, width, ints(words))
+        holders, extras = _compare_words(stored, sizes, ints(words))
+        steps = [round(score * _SCORE_STEPS) for score in scores]
+        self._facts = np.concatenate(
+            [counts, steps, extras, words, holders, ints(copy)], dtype=np.int32
+        )
         addresses = (self._states.ctypes.data, self._facts.ctypes.data)
-        self.handle = (*addresses, sum(counts), words, len(counts), len(source))
-
-
-NO_EVIDENCE = (0, 0, 0, 0, 0, 0)
+        self.handle = (*addresses, *self._states.shape, len(units), len(words), len(copy))
 
 
 class Facts(NamedTuple):
-    states: Array  # [state, word], unit after unit
+    states: Array  # [state, field], unit after unit. A link to a word not in the input is negative.
     counts: Array  # [unit] states
     scores: Array  # [unit] fuzzy score
-    source: Array  # The input, in target tokens: what a copy of it would look like.
+    extras: Array  # [unit, word] the holders of its content words that the input lacks; then 0
+    words: Array  # [source position] the input's word there
+    holders: Array  # [source position] a bit for each unit whose source has that word
+    copy: Array  # The input, in target tokens: what a copy of it would look like.
+
+
+@kernel
+def _assemble(stored: Array, sizes: Ints, width: int, words: Ints) -> tuple[Array, Ints]:
+    states = np.empty(len(stored), np.int32)
+    counts = np.zeros(len(sizes), np.int64)
+    start = filled = 0
+    for unit, size in enumerate(sizes):
+        fields = stored[start + 1 + stored[start] : start + size]
+        place = states[filled : filled + len(fields)]
+        for i in range(len(fields)):
+            place[i] = fields[i]
+        counts[unit] = len(fields) // width
+        start, filled = start + size, filled + len(fields)
+    table = states[:filled].reshape(-1, width)
+    for state in range(len(table)):
+        for field in range(LINKS, HEADER_WORDS):
+            if not count_of(words, table[state, field] >> 8):
+                table[state, field] *= -1
+    return table, counts
+
+
+@kernel
+def _compare_words(stored: Array, sizes: Ints, words: Ints) -> tuple[Ints, Ints]:
+    starts = np.cumsum(sizes) - sizes
+    holders, extras = np.zeros(len(words), np.int64), np.zeros((len(sizes), _EXTRAS), np.int64)
+    for position, word in enumerate(words):
+        holders[position] = _holders(stored, starts, word)
+    for unit, start in enumerate(starts):
+        found = 0
+        for i in range(start + 1, start + 1 + stored[start]):
+            word = stored[i]
+            if (
+                found < _EXTRAS
+                and word & CONTENT
+                and word != stored[i - 1]
+                and not count_of(words, word)
+            ):
+                extras[unit, found] = _holders(stored, starts, word)
+                found += 1
+    return holders, extras.ravel()
+
+
+@kernel
+def _holders(stored: Array, starts: Ints, word: int) -> int:
+    bits = 0
+    for unit, start in enumerate(starts):
+        bits |= (count_of(stored[start + 1 : start + 1 + stored[start]], word) > 0) << unit
+    return bits
+
+
+@kernel
+def count_of(values: Array, value: int) -> int:
+    count = 0
+    for other in values:
+        count += other == value
+    return count
+
+
+@kernel
+def link_shares(states: Array, state: int) -> tuple[float, float, float]:
+    """A state's attention on content words in the input, on those not, and on other absent words."""
+    present = absent = minor = 0.0
+    for field in range(LINKS, HEADER_WORDS):
+        link = states[state, field]
+        share, content = (abs(link) & 255) / 256, (abs(link) >> 8) & CONTENT
+        present += share * (link > 0) * content
+        absent += share * (link < 0) * content
+        minor += share * (link < 0) * (1 - content)
+    return present, absent, minor
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -48,11 +132,15 @@ def _pointer(_: Any, address: Any) -> Any:
 
 @kernel
 def unpack(handle: Ints) -> Facts:
-    states_at, facts_at, states, words, units, length = handle
-    facts = numba.carray(_pointer(facts_at), 2 * units + length)
+    states_at, facts_at, states, width, units, words, copied = handle
+    facts = numba.carray(_pointer(facts_at), (2 + _EXTRAS) * units + 2 * words + copied)
+    rest = facts[(2 + _EXTRAS) * units :]
     return Facts(
-        numba.carray(_pointer(states_at), (states, words)),
+        numba.carray(_pointer(states_at), (states, width)),
         facts[:units],
         facts[units : 2 * units] / _SCORE_STEPS,
-        facts[2 * units :],
+        facts[2 * units : (2 + _EXTRAS) * units].reshape(units, _EXTRAS),
+        rest[:words],
+        rest[words : 2 * words],
+        rest[2 * words :],
     )

@@ -1,13 +1,13 @@
 """The gate: a small network that adds a score to each candidate's log-probability."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, ints, kernel, starts_of
+from dejadit.arrays import Array, Floats, Ints, ints, kernel, starts_of
 from dejadit.decoding.candidates import IMPOSSIBLE, Candidates, insert_ranked
 from dejadit.decoding.request import Step
 from dejadit.methods.recall import features
@@ -40,8 +40,10 @@ class Describer:
     def __call__(self, step: Step) -> features.Described:
         rows = features.Rows(
             ints([item.handle if item else NO_EVIDENCE for item in step.evidence]),
-            np.fromiter(itertools.chain.from_iterable(step.histories), np.int64),
-            starts_of(list(map(len, step.histories))),
+            _flatten(output.tokens for output in step.outputs),
+            _flatten(output.alignment for output in step.outputs),
+            starts_of([len(output.tokens) for output in step.outputs]),
+            step.attention,
             self._states.standardise(step.keys),
             *(step.logits, step.totals, step.tokens, step.scores),
         )
@@ -55,6 +57,10 @@ class Gate:
 
     def __call__(self, step: Step) -> Candidates:
         return _rescore(self._describer(step), self._weights)
+
+
+def _flatten(rows: Iterable[Sequence[int]]) -> Ints:
+    return np.fromiter(itertools.chain.from_iterable(rows), np.int64)
 
 
 def _token_kinds(tokenizer: Tokenizer) -> Array:
@@ -93,7 +99,9 @@ def _rescore(described: features.Described, weights: GateWeights) -> Candidates:
     outer = np.empty(weights.second.shape[1], np.float32)
     order = np.zeros(width, np.int64)
     for row in range(count):
-        gated = described.features[row, 0, 3] > 0  # The model's top probability: rows with evidence.
+        gated = (
+            described.features[row, 0, 3] > 0
+        )  # The model's top probability: rows with evidence.
         rest, total = 1.0, 0.0
         for i in range(width):
             score = described.scores[row, i]
@@ -109,7 +117,10 @@ def _rescore(described: features.Described, weights: GateWeights) -> Candidates:
             if scores[row, rank] > IMPOSSIBLE / 2:
                 i = order[rank]
                 scores[row, rank] -= np.log(total + max(rest, 1e-6)) if gated else 0
-                tokens[row, rank], support[row, rank] = described.tokens[row, i], described.support[row, i]
+                tokens[row, rank], support[row, rank] = (
+                    described.tokens[row, i],
+                    described.support[row, i],
+                )
                 if i and support[row, rank] >= 0:
                     support[row, rank] += DECISIVE
     return Candidates(tokens, scores, support)

@@ -1,15 +1,15 @@
 """Choosing a sentence's units, and reading off which of them shaped its translation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
-from dejadit.methods.base import Draft, Plan, PlainPlan
+from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.codec import Codec
-from dejadit.methods.recall.evidence import Evidence
+from dejadit.methods.recall.evidence import MAX_UNITS, Evidence
 from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights
 from dejadit.methods.recall.states import Texts, UnitStates
 from dejadit.methods.spelling import spell
@@ -36,7 +36,9 @@ class _RecallPlan:
     def read(self, output: Output) -> Draft:
         numbers = sorted({number % DECISIVE for number in output.support if number >= 0})
         decisive = {number - DECISIVE for number in output.support if number >= DECISIVE}
-        shaping = [self.found[n] for n in numbers if n in decisive or self.found[n].score >= _FOLLOWED]
+        shaping = [
+            self.found[n] for n in numbers if n in decisive or self.found[n].score >= _FOLLOWED
+        ]
         unknown = self.codec.tokenizer.target.unknown in output.tokens
         examples = [item.texts[1] for item in (self.found if unknown else shaping)]
         return Draft(
@@ -57,7 +59,10 @@ class Recall:
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
         by_memory = [self._find(memory, sentences) for memory in self._memories]
-        return [self._plan(sentence, found) for sentence, *found in zip(sentences, *by_memory, strict=True)]
+        return [
+            self._plan(sentence, found)
+            for sentence, *found in zip(sentences, *by_memory, strict=True)
+        ]
 
     def _find(self, memory: Memory, sentences: Sequence[Protected]) -> list[list[_Found]]:
         index = memory.index()
@@ -66,25 +71,30 @@ class Recall:
         texts = {number: self._codec.unit_texts(unit) for number, unit in units.items()}
         states = self.states.get(memory.states, list(texts.values()))
         return [
-            [_Found(units[n], score, texts[n], states[texts[n]]) for n, score in ranking if n in units]
+            [
+                _Found(units[n], score, texts[n], states[texts[n]])
+                for n, score in ranking
+                if n in units
+            ]
             for ranking in rankings
         ]
 
     def _plan(self, sentence: Protected, by_memory: Sequence[list[_Found]]) -> Plan:
-        found = _current(by_memory)
+        found, request = _current(by_memory)[:MAX_UNITS], self._codec.request(sentence.text)
         if not found:
-            return PlainPlan(self._codec, self._codec.request(sentence.text))
+            return PlainPlan(self._codec, request)
         evidence = Evidence(
             [item.states for item in found],
             self.states.words,
             [item.score for item in found],
             self._codec.tokenizer.target.encode(sentence.text),
+            self.states.source_words(request.source),
         )
-        return _RecallPlan(self._codec, self._codec.request(sentence.text, evidence), sentence, found)
+        return _RecallPlan(self._codec, replace(request, evidence=evidence), sentence, found)
 
 
 def _current(by_memory: Sequence[list[_Found]]) -> list[_Found]:
-    """The units by falling score, without those that a correction or an earlier memory overrules."""
+    """The units by falling score, less those that a correction or an earlier memory overrules."""
     latest: dict[tuple[str, str], _Found] = {}
     for found in by_memory:
         for item in sorted(found, key=lambda item: (item.unit.changed, item.unit.id), reverse=True):

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from dejadit.arrays import Array, Floats, kernel
+from dejadit.decoding.candidates import insert_ranked
 from dejadit.memory.state_cache import StateCache
 from dejadit.methods.codec import Codec
-from dejadit.models.calibration import centre_and_spread
+from dejadit.methods.recall.source_words import SourceWords
 
-# A state is a run of 32-bit words: these, and then its key at four bits a dimension.
-TOKEN, COPIED, SCALE, HEADER_WORDS = 0, 1, 2, 3
+# A unit is stored as 32-bit integers: the number of its source tokens, their words, its states.
+# A state is these fields, and then its key at four bits a dimension.
+TOKEN, COPIED, SCALE, LINKS, HEADER_WORDS = 0, 1, 2, 3, 6
+# A link is a source word that the model attended to, above eight bits for how strongly.
+LINK_COUNT = HEADER_WORDS - LINKS
 MIDDLE = 7.5  # The four-bit value that stands for zero.
 _STEP = 0.335  # In standard deviations: the best uniform 16-level step for a normal distribution.
 _LAYOUT = 1
@@ -22,7 +26,8 @@ Texts = tuple[str, str]
 class UnitStates:
     def __init__(self, codec: Codec) -> None:
         self._codec = codec
-        self.centre, self.spread = centre_and_spread(codec.model)
+        self.centre, self.spread = codec.model.calibration[:2]
+        self.source_words = SourceWords(codec)
         self.words = HEADER_WORDS + (len(self.centre) + 7) // 8
         self._identity = f"{_LAYOUT} {codec.model.fingerprint} {codec.instruction}"
 
@@ -42,7 +47,9 @@ class UnitStates:
         return {texts: found[key] for texts, key in keys.items()}
 
     def _key(self, texts: Texts) -> bytes:
-        return hashlib.blake2b("\0".join([self._identity, *texts]).encode(), digest_size=16).digest()
+        return hashlib.blake2b(
+            "\0".join([self._identity, *texts]).encode(), digest_size=16
+        ).digest()
 
     def _compute(self, units: Sequence[Texts]) -> list[bytes]:
         codec, speller = self._codec, self._codec.tokenizer.target
@@ -54,13 +61,32 @@ class UnitStates:
             for source, target in units
         ]
         blobs = []
-        for (source, _), (_, target), forced in zip(units, pairs, codec.model.force(pairs), strict=True):
+        for texts, (source, target), forced in zip(
+            units, pairs, codec.model.force(pairs), strict=True
+        ):
+            words = np.array([len(source), *self.source_words(source)], np.int32)
             states = _pack(self.standardise(forced.keys), self.words)
-            copies = set(speller.encode(source))
+            _link(states, np.ascontiguousarray(forced.attention[0]), words[1:])
+            copies = set(speller.encode(texts[0]))
             states[:, TOKEN] = target
             states[:, COPIED] = [token in copies for token in target]
-            blobs.append(states.tobytes())
+            blobs.append(words.tobytes() + states.tobytes())
         return blobs
+
+
+@kernel
+def _link(states: Array, attention: Floats, words: Array) -> None:
+    for state in range(len(states)):
+        linked, shares = np.zeros(LINK_COUNT, np.int64), np.zeros(LINK_COUNT, np.float32)
+        share = np.float32(0)
+        for position in range(len(words) - 1):
+            share += attention[state, position]
+            if words[position + 1] != words[position]:
+                if words[position] and share > shares[-1]:
+                    insert_ranked(linked, shares, words[position], share)
+                share = np.float32(0)
+        for i in range(LINK_COUNT):
+            states[state, LINKS + i] = linked[i] << 8 | min(int(shares[i] * 256), 255)
 
 
 @kernel

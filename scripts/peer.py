@@ -1,0 +1,58 @@
+"""CTranslate2 on the same model, at its best settings on this machine."""
+
+import functools
+import shutil
+import time
+from pathlib import Path
+
+import ctranslate2
+
+from dejadit import paths
+from dejadit.decoding.workers import core_count
+
+BATCH_SIZES = (16, 32, 64, 128)
+
+
+def converted(model: str) -> Path:
+    folder = paths.home() / "peer" / model.replace("/", "--")
+    if not (folder / "model.bin").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        ctranslate2.converters.TransformersConverter(model).convert(folder, quantization="int8")
+    return folder
+
+
+@functools.cache
+def engine(model: str, workers: int) -> ctranslate2.Translator:
+    threads = {"inter_threads": workers, "intra_threads": core_count() // workers}
+    return ctranslate2.Translator(str(converted(model)), compute_type="int8", **threads)
+
+
+class Peer:
+    """Tokens come from dejadit's own tokenizer, so that both engines read the same input."""
+
+    def __init__(self, model, codec):
+        self.model, self.codec = model, codec
+        self.pieces = {number: piece for piece, number in codec.tokenizer.source.ids.items()}
+        self.workers, self.batch_size = core_count(), 32
+
+    def translate(self, lines):
+        sources = [[self.pieces[n] for n in self.codec.source_tokens(line)] for line in lines]
+        results = engine(self.model, self.workers).translate_batch(
+            sources, beam_size=1, max_batch_size=self.batch_size
+        )
+        return ["".join(result.hypotheses[0]).replace("▁", " ").strip() for result in results]
+
+    def tune(self, lines, single=False):
+        """Choose the layout of threads, then the batch size, that is fastest on these lines."""
+
+        def seconds(**settings):
+            vars(self).update(settings)
+            self.translate(lines[:2])
+            start = time.perf_counter()
+            for batch in [[line] for line in lines] if single else [lines]:
+                self.translate(batch)
+            return time.perf_counter() - start
+
+        self.workers = min({1, core_count()}, key=lambda count: seconds(workers=count))
+        if not single:
+            self.batch_size = min(BATCH_SIZES, key=lambda size: seconds(batch_size=size))

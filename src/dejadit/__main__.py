@@ -1,0 +1,3 @@
+from dejadit.cli.main import main
+
+main()

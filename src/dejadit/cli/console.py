@@ -1,0 +1,89 @@
+"""Results go to standard output. Progress and messages go to standard error."""
+
+import dataclasses
+import functools
+import io
+import json
+import logging
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from dejadit import progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.5  # Work that is over sooner shows no bar.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_lock = threading.Lock()
+
+
+def install() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    logger = logging.getLogger("dejadit")
+    logger.addHandler(_Messages())
+    logger.setLevel(logging.INFO)
+    if sys.stderr.isatty():
+        progress.display.set(_bar)
+    else:
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+
+def say(message: str) -> None:
+    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+
+
+def visible(text: str) -> str:
+    """Users' text on one line, and unable to steer the terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def to_json(value: Any) -> str:
+    line = json.dumps(value, ensure_ascii=False, default=dataclasses.asdict)
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    cells = [list(map(visible, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@functools.cache
+def _bars() -> "Progress":
+    from rich import console, progress
+
+    label = progress.TextColumn("{task.description}", markup=False)
+    columns = (progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+    output = console.Console(stderr=True)
+    return progress.Progress(label, *columns, console=output, transient=True, redirect_stdout=False)
+
+
+@contextmanager
+def _bar(label: str, total: float | None) -> Iterator[progress.Advance]:
+    bars = _bars()
+    task = bars.add_task(visible(label), total=total)
+    delay = threading.Timer(_QUIET_SECONDS, bars.start)
+    delay.daemon = True
+    delay.start()
+    try:
+        yield functools.partial(bars.advance, task)
+    finally:
+        delay.cancel()
+        delay.join()
+        with _lock:
+            bars.remove_task(task)
+            if not bars.tasks and bars.live.is_started:
+                bars.stop()

@@ -1,0 +1,45 @@
+"""The entry point, which turns errors into messages and exit codes."""
+
+import importlib.metadata
+import sys
+from typing import Annotated
+
+import typer
+
+from dejadit.cli import console, memory, models, translate
+from dejadit.errors import DejaditError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(translate.translate)
+app.add_typer(memory.app, name="memory")
+app.add_typer(models.app, name="models")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dejadit {importlib.metadata.version('dejadit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _describe(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Machine translation that follows your translation memory."""
+
+
+def main() -> None:
+    console.install()
+    try:
+        app(prog_name="dejadit")
+    except (DejaditError, OSError) as error:
+        console.say(f"Error: {error}")
+        sys.exit(2)

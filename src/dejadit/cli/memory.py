@@ -1,0 +1,126 @@
+"""`dejadit memory`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import dejadit
+from dejadit.cli import arguments, console
+
+app = typer.Typer(no_args_is_help=True, help="Import, search and keep translation memories.")
+Name = Annotated[str, typer.Argument(help="The memory's name.")]
+
+
+@app.command("import")
+def import_files(
+    name: Name,
+    files: Annotated[list[Path], typer.Argument(help="TMX, TSV, CSV, PO or MO files.")],
+    source: arguments.Source = None,
+    target: arguments.Target = None,
+    as_json: arguments.Json = False,
+) -> None:
+    """Add the files' units: all of them, or on an error none."""
+    memory, report = dejadit.Memory.import_into(name, files, source, target)
+    if as_json:
+        print(console.to_json(report))
+        return
+    print(
+        f"{memory.name} ({memory.store.languages}): {report.added:,} added, "
+        f"{report.duplicates:,} duplicates, {len(report.skipped):,} skipped"
+    )
+    first = {(item.file, item.reason): item.line for item in reversed(report.skipped)}
+    for (file, reason), count in Counter((i.file, i.reason) for i in report.skipped).items():
+        console.say(
+            f"{file}: {count:,} skipped because {reason}; first on line {first[file, reason]}"
+        )
+
+
+@app.command()
+def add(
+    name: Name,
+    source_text: Annotated[str, typer.Argument(metavar="SOURCE")],
+    target_text: Annotated[str, typer.Argument(metavar="TARGET")],
+    context: Annotated[str, typer.Option(help="Tells translations of one source apart.")] = "",
+    source: arguments.Source = None,
+    target: arguments.Target = None,
+) -> None:
+    """Add one unit and print its id. With --from and --to, a new memory is created."""
+    from dejadit.formats.entry import checked_entry
+
+    checked_entry(source_text, target_text, context)  # Before a memory is created for it.
+    print(dejadit.Memory.open(name, source, target).add(source_text, target_text, context))
+
+
+@app.command("list")
+def list_memories(as_json: arguments.Json = False) -> None:
+    """List the memories, with their languages and sizes."""
+    memories = dejadit.Memory.all()
+    if as_json:
+        for info in memories:
+            print(console.to_json(info))
+    elif memories:
+        rows = [[info.name, info.source, info.target, str(info.units)] for info in memories]
+        console.print_table([["NAME", "FROM", "TO", "UNITS"], *rows])
+    else:
+        console.say("There are no memories yet. Make one with `dejadit memory import`.")
+
+
+@app.command()
+def search(
+    name: Name,
+    text: Annotated[
+        str | None, typer.Argument(help="By default, each line of standard input.")
+    ] = None,
+    limit: Annotated[int, typer.Option(help="The most matches to show.")] = 5,
+    min_score: Annotated[float, typer.Option(help="The lowest score to show, 0 to 1.")] = 0.5,
+    as_json: arguments.Json = False,
+) -> None:
+    """Show the units whose sources are most like the text."""
+    from dejadit.cli.stdin import line_batches
+
+    memory = arguments.open_memory(name)
+    for lines in line_batches() if text is None else [[text]]:
+        texts = [line.rstrip("\r\n") for line in lines] if text is None else lines
+        for query, matches in zip(texts, memory.search_batch(texts, limit, min_score), strict=True):
+            if as_json:
+                print(console.to_json({"source": query, "matches": matches}), flush=True)
+                continue
+            print(console.visible(query), *(() if matches else ["  (no match)"]), sep="\n")
+            for match in matches:
+                label = f"  {match.score:4.0%}  #{match.id}  "
+                print(label + console.visible(match.source))
+                print(" " * len(label) + console.visible(match.target), flush=True)
+
+
+@app.command()
+def export(
+    name: Name,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .tmx or .tsv file.")],
+) -> None:
+    """Write the memory to a file."""
+    dejadit.Memory.open(name).export(output)
+
+
+@app.command()
+def remove(name: Name, ids: Annotated[list[int], typer.Argument(help="Ids of units.")]) -> None:
+    """Remove units."""
+    dejadit.Memory.open(name).remove(*ids)
+
+
+@app.command()
+def delete(name: Name) -> None:
+    """Delete the memory, its index and its cached states."""
+    dejadit.Memory.open(name).delete()
+    console.say(f"Deleted {name}.")
+
+
+@app.command()
+def warm(name: Name, model: arguments.ModelName = None) -> None:
+    """Run every unit through the model now, so that translating is at full speed at once."""
+    memory = dejadit.Memory.open(name)
+    (report,) = dejadit.Translator(memory.source, memory.target, memory=memory, model=model).warm()
+    print(f"{memory.name}: {report.units:,} units are warm")
+    if report.left_out:
+        console.say(f"The cache has no room for {report.left_out:,} more. Raise DEJADIT_CACHE_MB.")

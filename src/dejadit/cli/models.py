@@ -1,0 +1,45 @@
+"""`dejadit models`."""
+
+from typing import Annotated
+
+import typer
+
+from dejadit.cli import arguments, console
+
+app = typer.Typer(no_args_is_help=True, help="Download models and see which are ready.")
+
+
+@app.command("list")
+def list_models(as_json: arguments.Json = False) -> None:
+    """List the models that are prepared, and so work offline."""
+    from dejadit.models.library import prepared_models
+
+    models = prepared_models()
+    if as_json:
+        for model in models:
+            print(console.to_json(model))
+    elif models:
+        rows = [[model.name, model.licence, str(model.megabytes)] for model in models]
+        console.print_table([["MODEL", "LICENCE", "MB"], *rows])
+    else:
+        console.say("No model is prepared yet. Get one with `dejadit models download`.")
+
+
+@app.command()
+def download(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[HUB_ID|FOLDER]", help="By default, the pair's model.")
+    ] = None,
+    source: arguments.Source = None,
+    target: arguments.Target = None,
+) -> None:
+    """Download and prepare a model, so that it works offline."""
+    from dejadit import Translator
+    from dejadit.models.library import load_model
+
+    if name:
+        model = load_model(name)
+    else:
+        _, source, target = arguments.open_memories(None, source, target)
+        model = Translator(source, target).codec.model
+    print(f"{model.name} is ready")
