@@ -1,6 +1,7 @@
 """Keeping every core busy: one worker for each, with a batch that it refills as rows finish."""
 
 import contextvars
+import itertools
 import os
 import threading
 from collections import deque
@@ -79,9 +80,12 @@ def decode_all(
     size: Callable[[Job], int],
     plan: Callable[[list[Job]], Sequence[Plan]],
     new_batch: Callable[[], Batch[Plan]],
-    deliver: Callable[[Plan, Output], None],
+    deliver: Callable[[Plan, Output], Plan | None],
 ) -> None:
-    """Plan, decode and deliver each job. Planning happens in the workers, just in time."""
+    """Plan, decode and deliver each job. Planning happens in the workers, just in time.
+
+    Delivery may return another plan for the job, which then joins the running batch.
+    """
     workers = max(min(core_count(), len(jobs)), 1)
     queue = Queue(jobs, size, workers)
 
@@ -97,7 +101,7 @@ def decode_all(
                 batch.add([item.request for item in plans], plans)
             if not len(batch):
                 return
-            for item, output in batch.step():
-                deliver(item, output)
+            if again := list(filter(None, itertools.starmap(deliver, batch.step()))):
+                batch.add([item.request for item in again], again)
 
     on_cores(work, workers)

@@ -165,7 +165,7 @@ class Memory:
         return results
 
     def same_source(self, texts: Sequence[str]) -> dict[str, list[Unit]]:
-        """For each text, the units whose source differs at most in case and spacing, newest first."""
+        """The units whose source differs from each text only in case or spacing, newest first."""
         keys = {text: source_key(text) for text in texts}
         found = defaultdict(list)
         units = self.store.by_source_key(keys.values())

@@ -17,7 +17,7 @@ _DENSE_SHARE = 48  # A word in over 1/48 of the units is quicker to add as a row
 
 
 class Shard(NamedTuple):
-    """Terms are the words, then the pairs of neighbouring words. A place is a unit's number here."""
+    """Terms are words, then pairs of neighbouring words. A place is a unit's number here."""
 
     ids: Ints  # [place], rising
     text_starts: Ints  # [place + 1], into `text`

@@ -21,6 +21,9 @@ class Plan(Protocol):
     @property
     def request(self) -> Request: ...
 
+    def revise(self, output: Output) -> "Plan | None":
+        """A better plan, if the output shows that this one misled the model."""
+
     def read(self, output: Output) -> Draft: ...
 
 
@@ -36,6 +39,9 @@ class Method(Protocol):
 class PlainPlan:
     codec: Codec
     request: Request
+
+    def revise(self, output: Output) -> Plan | None:
+        return None
 
     def read(self, output: Output) -> Draft:
         return Draft(self.codec.tokenizer.decode(output.tokens), [])

@@ -79,9 +79,12 @@ def _attempt_all(
 ) -> dict[str, _Attempt]:
     attempts = {s.original: _Attempt(0, copied(s.original)) for s in sentences if not _has_words(s)}
 
-    def deliver(ticket: _Ticket, output: Output) -> None:
+    def deliver(ticket: _Ticket, output: Output) -> _Ticket | None:
+        if better := ticket.plan.revise(output):
+            return _Ticket(ticket.sentence, better)
         attempts[ticket.sentence.original] = _judge(ticket, output)
         advance(len(ticket.sentence.original))
+        return None
 
     decode_all(
         [sentence for sentence in sentences if sentence.original not in attempts],

@@ -19,7 +19,7 @@ def calibrate(model: Model) -> None:
 
 
 def _measure_keys(model: Model, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """With this centre and spread taken out, a similarity means much the same in every model."""
+    """With these taken out, a similarity means much the same in every model."""
     tokenizer = model.tokenizer
 
     def sentence(pieces: list[int]) -> list[int]:

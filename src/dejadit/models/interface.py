@@ -30,6 +30,9 @@ class Runner(Protocol):
 
     def logits(self, advance: Advance, lines: Ints) -> Floats: ...
 
+    def token_logits(self, advance: Advance, tokens: Ints) -> Floats:
+        """The logit of one token for each line, without the cost of the whole vocabulary."""
+
     def rewind(self, state: State, tokens: int) -> State:
         """The state before the last `tokens` tokens were fed."""
 

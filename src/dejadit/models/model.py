@@ -23,6 +23,7 @@ class Forced:
 
     keys: Floats
     attention: Floats
+    logits: Floats  # Of those tokens.
 
 
 class Calibration(NamedTuple):
@@ -61,7 +62,7 @@ class Model:
         return TransformerRunner(self._network, self.calibration.mixtures)
 
     def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
-        """Run each source with its target given, in one decoder pass and with no output layer."""
+        """Run each source with its target given, in one decoder pass."""
         runner = self.runner()
         results: list[Forced] = []
         for group in _groups(pairs):
@@ -71,7 +72,8 @@ class Model:
             runner.release(states)
             cuts = starts_of(list(map(len, inputs)))[1:-1]
             attention = np.split(advance.attention, cuts, axis=1)
-            results += map(Forced, np.split(advance.keys, cuts), attention)
+            logits = runner.token_logits(advance, np.concatenate([target for _, target in group]))
+            results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
         return results
 
 

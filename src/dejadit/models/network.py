@@ -61,7 +61,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Stack:
-    """An encoder's layers are (attention, feed-forward); a decoder's have cross-attention between."""
+    """A layer is self-attention, in a decoder cross-attention, and feed-forward."""
 
     embeddings: Floats  # [token, width], already scaled
     layers: list[list[Block]]
@@ -84,7 +84,9 @@ class Network:
         yield from _stages("decoder", self.decoder, int8, self._recall_key)
         graph = Graph(int8, "hidden")
         hidden = _feed_forward(graph, "hidden", self.decoder.layers[-1][-1])
-        yield "output", graph.serialise(self.output(graph, self.decoder.final(graph, hidden)))
+        yield "final", graph.serialise(self.decoder.final(graph, hidden))
+        graph = Graph(int8, "final")
+        yield "output", graph.serialise(self.output(graph, "final"))
 
     def _cross_keys_and_values(self, graph: Graph, hidden: str) -> list[str]:
         """Computed once for a sentence, for all decoder layers."""
@@ -94,7 +96,7 @@ class Network:
         return [projection(graph, self.encoder.final(graph, hidden))]
 
     def _recall_key(self, graph: Graph, hidden: str) -> list[str]:
-        """The stages stop at the last feed-forward block's input, which forced tokens never need."""
+        """The stages stop at the last feed-forward block, which a forced prefix never needs."""
         key = self.decoder.layers[-1][-1].before(graph, hidden)
         return [hidden, graph.op("Identity", key)]
 

@@ -41,11 +41,17 @@ def prepare(checkpoint: Path, folder: Path, int8: bool, about: dict[str, str]) -
     vocabulary.save(folder)
     stacks = {"encoder": network.encoder, "decoder": network.decoder}
     shapes = {side: _save_stack(folder, side, stack) for side, stack in stacks.items()}
-    total = 1 + sum(shape["stages"] for shape in shapes.values())
+    total = 2 + sum(shape["stages"] for shape in shapes.values())
     with progress.task(f"Preparing {about['name']}", total) as advance:
         for name, graph in network.graphs(int8):
             (folder / f"{name}.onnx").write_bytes(graph)
             advance(1)
+    bias = network.output.bias
+    np.save(folder / "output-weights.npy", network.output.weight.astype(np.float16))
+    np.save(
+        folder / "output-bias.npy",
+        np.zeros(len(network.output.weight), "f") if bias is None else bias,
+    )
     # Until the model is calibrated, each head is a mixture of its own.
     layers, heads = len(network.decoder.layers), network.decoder.heads
     each_head = np.eye(layers * heads, dtype=np.float32).reshape(-1, layers, heads)

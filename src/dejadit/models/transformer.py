@@ -43,6 +43,9 @@ class Transformer:
         unsigned = signed_weights_overflow(folder / "probe.onnx")
         self.encoder = _Stack(folder, "encoder", encoder, unsigned)
         self.decoder = _Stack(folder, "decoder", decoder, unsigned)
+        self.final = Stage(folder / "final.onnx", unsigned)
+        self.output_weights = np.asarray(np.load(folder / "output-weights.npy", mmap_mode="r"))
+        self.output_bias = np.load(folder / "output-bias.npy")
         self.output = Stage(folder / "output.onnx", unsigned)
         self.cache_type = np.int16 if int8 else np.float32
 
@@ -108,7 +111,12 @@ class TransformerRunner:
         return Advance(states, hidden, projected, attention)
 
     def logits(self, advance: Advance, lines: Ints) -> Floats:
-        return self._model.output(advance.hidden[lines])[0]
+        return self._model.output(*self._model.final(advance.hidden[lines]))[0]
+
+    def token_logits(self, advance: Advance, tokens: Ints) -> Floats:
+        (final,), weights = self._model.final(advance.hidden), self._model.output_weights[tokens]
+        logits: Floats = (final * weights).sum(axis=1) + self._model.output_bias[tokens]
+        return logits
 
     def rewind(self, state: _State, tokens: int) -> _State:
         return _State(state.sentence, state.source, state.target[: len(state.target) - tokens])

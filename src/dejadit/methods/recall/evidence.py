@@ -12,9 +12,12 @@ from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import HEADER_WORDS, LINKS
 
 MAX_UNITS = 31  # One bit each in `holders`.
+NO_TOKEN, EVERY_TOKEN = -1, -2
+UNRELATED, RELATED = 1, 2
 NO_EVIDENCE = (0, 0, 0, 0, 0, 0, 0)
 _SCORE_STEPS = 10_000
 _EXTRAS = 6
+_RELATED_SCORE = 0.34
 
 
 class Evidence:
@@ -27,7 +30,10 @@ class Evidence:
         scores: Sequence[float],
         copy: Sequence[int],
         words: Sequence[int],
+        doubt: int,
     ) -> None:
+        """The gate counts for less wherever the token `doubt` is a candidate."""
+        self.stance = (RELATED if max(scores) >= _RELATED_SCORE else UNRELATED, doubt)
         stored = np.frombuffer(b"".join(units), np.int32)
         sizes = ints([len(unit) // 4 for unit in units])
         self._states, counts = _assemble(stored, sizes, width, ints(words))

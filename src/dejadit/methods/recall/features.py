@@ -9,9 +9,9 @@ from dejadit.decoding.candidates import IMPOSSIBLE
 from dejadit.methods.recall.evidence import Facts, count_of, link_shares, unpack
 from dejadit.methods.recall.scan import ORDERS, Scan, recall_tokens, scan_states
 from dejadit.methods.recall.source_words import CONTENT
-from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS
+from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
 
-FEATURES = 70
+FEATURES = 72
 RECALLED = 6  # Candidates from the memory, beside the model's own.
 _CLOSE = 0.55  # From this similarity on, a unit counts as speaking for a token.
 # Bits that describe a token of the vocabulary.
@@ -71,7 +71,11 @@ def describe(rows: Rows, kinds: Array) -> Described:
             line[41:52] = shared
             if nearest >= 0:
                 _link_features(line[52:63], nearest, facts, scan, attention, kinds)
-                _company_features(line[63:], holders, scan.units[nearest], facts)
+                _company_features(line[63:70], holders, scan.units[nearest], facts)
+                # How much less the model expects the token now than it did in that unit.
+                change = rows.logits[row, token] - facts.states.view(np.float32)[nearest, LOGIT]
+                line[70] = min(max(change / 4, -3), 3)
+                line[71] = line[70] * max(scan.similarity[nearest] - 0.5, 0) * 2
                 support[row, i] = scan.units[nearest] if scan.similarity[nearest] > _CLOSE else -1
     return Described(tokens, scores, support, features)
 

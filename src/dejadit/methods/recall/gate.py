@@ -11,11 +11,13 @@ from dejadit.arrays import Array, Floats, Ints, ints, kernel, starts_of
 from dejadit.decoding.candidates import IMPOSSIBLE, Candidates, insert_ranked
 from dejadit.decoding.request import Step
 from dejadit.methods.recall import features
-from dejadit.methods.recall.evidence import NO_EVIDENCE
+from dejadit.methods.recall.evidence import EVERY_TOKEN, NO_EVIDENCE, UNRELATED, count_of
 from dejadit.methods.recall.states import UnitStates
 from dejadit.models.tokenizer import Tokenizer
 
 SHIPPED = Path(__file__).with_name("gate.npz")
+_DOUBTED = 0.5  # What is left of the gate's say where it is doubted.
+_INERTIA = 0.4  # The model's own choice gains this when no unit is related.
 DECISIVE = 1 << 16  # Added to a candidate's support where the model alone would choose another.
 
 
@@ -56,7 +58,8 @@ class Gate:
         self._weights = weights
 
     def __call__(self, step: Step) -> Candidates:
-        return _rescore(self._describer(step), self._weights)
+        stances = ints([item.stance if item else (0, 0) for item in step.evidence])
+        return _rescore(self._describer(step), self._weights, stances)
 
 
 def _flatten(rows: Iterable[Sequence[int]]) -> Ints:
@@ -90,37 +93,39 @@ def _layer(inputs: Floats, weights: Floats, outputs: Floats) -> None:
 
 
 @kernel
-def _rescore(described: features.Described, weights: GateWeights) -> Candidates:
-    """A softmax over the gated candidates and, as one more, the rest of the vocabulary."""
+def _gate(described: features.Described, row: int, weights: GateWeights, stance: Ints) -> None:
+    """Change the row's scores in place, to a softmax over its candidates and all other tokens."""
+    inner = np.empty(weights.first.shape[1], np.float32)
+    outer = np.empty(weights.second.shape[1], np.float32)
+    scores = described.scores[row, : count_of(described.scores[row] > IMPOSSIBLE / 2, True)]
+    relation, doubt = stance
+    doubted = doubt == EVERY_TOKEN or count_of(described.tokens[row, : len(scores)], doubt)
+    rest = max(1 - np.exp(scores).sum(), 1e-6)
+    for i in range(len(scores)):
+        _layer(described.features[row, i], weights.first, inner)
+        _layer(inner, weights.second, outer)
+        bonus = (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
+        scores[i] += bonus * (_DOUBTED if doubted else 1)
+        if relation == UNRELATED and i == 0:
+            scores[i] += _INERTIA
+        elif relation == UNRELATED and described.support[row, i] < 0:
+            scores[i] = min(scores[i], scores[0] - 0.01)  # Only a unit may overrule the model.
+    scores -= np.float32(np.log(np.exp(scores.astype(np.float64)).sum() + rest))
+
+
+@kernel
+def _rescore(described: features.Described, weights: GateWeights, stances: Ints) -> Candidates:
     count, width = described.tokens.shape
     tokens, support = np.zeros((count, width), np.int64), np.full((count, width), -1, np.int64)
     scores = np.full((count, width), IMPOSSIBLE, np.float32)
-    inner = np.empty(weights.first.shape[1], np.float32)
-    outer = np.empty(weights.second.shape[1], np.float32)
     order = np.zeros(width, np.int64)
     for row in range(count):
-        gated = (
-            described.features[row, 0, 3] > 0
-        )  # The model's top probability: rows with evidence.
-        rest, total = 1.0, 0.0
-        for i in range(width):
-            score = described.scores[row, i]
-            if score > IMPOSSIBLE / 2:
-                rest -= np.exp(score)
-                if gated:
-                    _layer(described.features[row, i], weights.first, inner)
-                    _layer(inner, weights.second, outer)
-                    score += (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
-                total += np.exp(np.float64(score))
-                insert_ranked(order, scores[row], i, score)
-        for rank in range(width):
-            if scores[row, rank] > IMPOSSIBLE / 2:
-                i = order[rank]
-                scores[row, rank] -= np.log(total + max(rest, 1e-6)) if gated else 0
-                tokens[row, rank], support[row, rank] = (
-                    described.tokens[row, i],
-                    described.support[row, i],
-                )
-                if i and support[row, rank] >= 0:
-                    support[row, rank] += DECISIVE
+        if stances[row, 0]:
+            _gate(described, row, weights, stances[row])
+        used = count_of(described.scores[row] > IMPOSSIBLE / 2, True)
+        for i in range(used):
+            insert_ranked(order, scores[row], i, described.scores[row, i])
+        for rank, i in enumerate(order[:used]):
+            tokens[row, rank], unit = described.tokens[row, i], described.support[row, i]
+            support[row, rank] = unit + DECISIVE if i and unit >= 0 else unit
     return Candidates(tokens, scores, support)

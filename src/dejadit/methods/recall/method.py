@@ -1,5 +1,6 @@
 """Choosing a sentence's units, and reading off which of them shaped its translation."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,13 +10,15 @@ from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.codec import Codec
-from dejadit.methods.recall.evidence import MAX_UNITS, Evidence
+from dejadit.methods.recall.carry_over import carried_over
+from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Evidence
 from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights
 from dejadit.methods.recall.states import Texts, UnitStates
 from dejadit.methods.spelling import spell
 from dejadit.text.stand_ins import Protected
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
+_CHECKED = 4
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 
 
@@ -29,9 +32,35 @@ class _Found(NamedTuple):
 @dataclass(frozen=True)
 class _RecallPlan:
     codec: Codec
-    request: Request
+    states: UnitStates
     sentence: Protected
     found: Sequence[_Found]
+    doubt: int = NO_TOKEN
+
+    @functools.cached_property
+    def request(self) -> Request:
+        request = self.codec.request(self.sentence.text)
+        evidence = Evidence(
+            [item.states for item in self.found],
+            self.states.words,
+            [item.score for item in self.found],
+            self.codec.tokenizer.target.encode(self.sentence.text),
+            self.states.source_words(request.source),
+            self.doubt,
+        )
+        return replace(request, evidence=evidence)
+
+    def revise(self, output: Output) -> Plan | None:
+        """While the output only repeats a match: doubt one word, then every word, then give up."""
+        near = (item.states for item in self.found[:_CHECKED] if item.score >= _FOLLOWED)
+        source = self.request.source
+        checks = (carried_over(self.codec, self.states, u, source, output.tokens) for u in near)
+        suspect = next((token for token in checks if token is not None), None)
+        if suspect is None:
+            return None
+        if self.doubt == EVERY_TOKEN:
+            return PlainPlan(self.codec, replace(self.request, evidence=None))
+        return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
 
     def read(self, output: Output) -> Draft:
         numbers = sorted({number % DECISIVE for number in output.support if number >= 0})
@@ -80,17 +109,10 @@ class Recall:
         ]
 
     def _plan(self, sentence: Protected, by_memory: Sequence[list[_Found]]) -> Plan:
-        found, request = _current(by_memory)[:MAX_UNITS], self._codec.request(sentence.text)
+        found = _current(by_memory)[:MAX_UNITS]
         if not found:
-            return PlainPlan(self._codec, request)
-        evidence = Evidence(
-            [item.states for item in found],
-            self.states.words,
-            [item.score for item in found],
-            self._codec.tokenizer.target.encode(sentence.text),
-            self.states.source_words(request.source),
-        )
-        return _RecallPlan(self._codec, replace(request, evidence=evidence), sentence, found)
+            return PlainPlan(self._codec, self._codec.request(sentence.text))
+        return _RecallPlan(self._codec, self.states, sentence, found)
 
 
 def _current(by_memory: Sequence[list[_Found]]) -> list[_Found]:

@@ -13,7 +13,7 @@ from dejadit.methods.recall.source_words import SourceWords
 
 # A unit is stored as 32-bit integers: the number of its source tokens, their words, its states.
 # A state is these fields, and then its key at four bits a dimension.
-TOKEN, COPIED, SCALE, LINKS, HEADER_WORDS = 0, 1, 2, 3, 6
+TOKEN, COPIED, SCALE, LOGIT, LINKS, HEADER_WORDS = 0, 1, 2, 3, 4, 7
 # A link is a source word that the model attended to, above eight bits for how strongly.
 LINK_COUNT = HEADER_WORDS - LINKS
 MIDDLE = 7.5  # The four-bit value that stands for zero.
@@ -46,6 +46,11 @@ class UnitStates:
             found |= fresh
         return {texts: found[key] for texts, key in keys.items()}
 
+    def split(self, blob: bytes) -> tuple[Array, Array]:
+        """A stored unit's head (its source's words, after their number) and its states."""
+        stored = np.frombuffer(blob, np.int32)
+        return stored[: 1 + stored[0]], stored[1 + stored[0] :].reshape(-1, self.words)
+
     def _key(self, texts: Texts) -> bytes:
         return hashlib.blake2b(
             "\0".join([self._identity, *texts]).encode(), digest_size=16
@@ -69,6 +74,7 @@ class UnitStates:
             _link(states, np.ascontiguousarray(forced.attention[0]), words[1:])
             copies = set(speller.encode(texts[0]))
             states[:, TOKEN] = target
+            states.view(np.float32)[:, LOGIT] = forced.logits
             states[:, COPIED] = [token in copies for token in target]
             blobs.append(words.tobytes() + states.tobytes())
         return blobs
