@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from suite import DOMAINS, UNRELATED, Dataset
 
-from dejadit import Translator
+from dejadit import Options, Translator
 from dejadit.arrays import ints
 from dejadit.decoding.batch import focus
 from dejadit.decoding.candidates import IMPOSSIBLE, best_tokens
@@ -36,7 +36,7 @@ def examples(model, memory, pairs, related):
     """For each reference token: candidates' features, their log-probabilities, and the goal."""
     codec = Translator(memory.source, memory.target, model=model).codec
     recall, groups, lock, found = (
-        Recall(codec, [memory], NO_GATE),
+        Recall(codec, [memory], Options(), NO_GATE),
         chunks(pairs, 8),
         threading.Lock(),
         {},

@@ -43,7 +43,7 @@ def test_languages_are_checked(memory):
     assert Memory.open("test", "EN_us", "deu").name == "test"
     with pytest.raises(DejaditError, match="goes from en to de, not en to fr"):
         Memory.open("test", "en", "fr")
-    with pytest.raises(DejaditError, match="no memory 'other' .there are: test"):
+    with pytest.raises(DejaditError, match=r"no memory 'other' \(there are: test"):
         Memory.open("other")
     with pytest.raises(DejaditError, match="not a language tag"):
         Memory.open("other", "english", "de")

@@ -25,7 +25,8 @@ def scan(units, text, limit, min_score):
     return sorted(ranking, key=lambda pair: (-pair[1], -pair[0]))[:limit]
 
 
-short = st.lists(st.sampled_from("a b c d E e 1 , 東 京".split()), max_size=9).map(" ".join)
+WORDS = "a b c d E e 1 , 東 京"
+short = st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join)
 long = st.builds(lambda text, times: f"{text} " * times, short, st.sampled_from([1, 1, 9, 70, 300]))
 
 

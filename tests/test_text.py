@@ -9,13 +9,9 @@ from dejadit.text.sentences import split_sentences, split_to_fit
 from dejadit.text.stand_ins import protect
 
 prose = st.text('aB. !?\n\t\r\xa0\u2028。東"(1🙂', max_size=40)
-PARTS = [
-    *"{a} {{b.c}} <b> </b> C:\\x ~/y Muñoz Acme™ … ½ 👍🏽 👨‍👩‍👧 東京 – X1 word , . \xa0 -".split(
-        " "
-    ),
-    " ",
-    "  ",
-]
+PARTS = (
+    "{a}|{{b.c}}|<b>|</b>|C:\\x|~/y|Muñoz|Acme™|…|½|👍🏽|👨\u200d👧|東京|–|X1|word|,|.|\xa0|-| |  "
+)
 
 
 def spells(character):
@@ -42,7 +38,9 @@ def test_where_sentences_end(text, count):
     assert len(split_sentences(text, "en")) == count
 
 
-@given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=8).map("".join), st.booleans())
+@given(
+    st.lists(st.sampled_from(PARTS.split("|")), min_size=1, max_size=8).map("".join), st.booleans()
+)
 def test_no_character_is_lost_whatever_the_model_does(text, respell):
     sentence = protect(text.strip(), spells, respell)
     assert all(map(spells, sentence.text))

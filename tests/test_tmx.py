@@ -13,7 +13,8 @@ def unit(source, target, extra=""):
 
 
 def tmx(*units, prologue='<?xml version="1.0" encoding="UTF-8"?>'):
-    return f'{prologue}\n<tmx version="1.4"><header srclang="en"/><body>\n{"".join(units)}</body></tmx>'
+    body = f"<body>\n{''.join(units)}</body>"
+    return f'{prologue}\n<tmx version="1.4"><header srclang="en"/>{body}</tmx>'
 
 
 CLEAN = tmx(unit("Size", "Größe"), unit("Open", "Öffnen"), unit("Shut", "Schließen"))

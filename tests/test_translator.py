@@ -32,6 +32,14 @@ def test_the_wording_is_the_memorys_and_the_facts_are_the_inputs(pump_memory, be
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "stale"),
+    [("Open the main valve slowly.", "Ablass"), ("Check the filter for damage.", "Dicht")],
+)
+def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, translator, text, stale):
+    assert stale not in translator.translate(text).target
+
+
 def test_an_added_unit_counts_from_the_next_call(translator, memory):
     text = "The warning light flashes when the tank is full."
     assert "leuchte" not in translator.translate(text).target

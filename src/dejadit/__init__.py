@@ -5,14 +5,23 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dejadit.errors import DejaditError
+    from dejadit.evaluation.comparison import evaluate
     from dejadit.memory.memory import Memory
     from dejadit.memory.unit import Match
     from dejadit.options import Options
     from dejadit.result import Result
     from dejadit.translator import Translator
 
-__all__ = ["DejaditError", "Match", "Memory", "Options", "Result", "Translator"]
-_MODULES = ["errors", "memory.unit", "memory.memory", "options", "result", "translator"]
+__all__ = ["DejaditError", "Match", "Memory", "Options", "Result", "Translator", "evaluate"]
+_MODULES = [
+    "errors",
+    "memory.unit",
+    "memory.memory",
+    "options",
+    "result",
+    "translator",
+    "evaluation.comparison",
+]
 
 
 def __getattr__(name: str) -> object:

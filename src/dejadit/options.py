@@ -5,18 +5,27 @@ from typing import Literal, get_args
 
 from dejadit.errors import DejaditError
 
-MethodName = Literal["auto", "plain", "recall"]
-MAX_BEAM = 16
+MethodName = Literal["auto", "plain", "recall", "prompt", "fragments"]
+TemplateName = Literal["directly", "comma", "semicolon", "conjunction", "parenthesis"]
+_CHOICES = {"method": get_args(MethodName), "template": get_args(TemplateName)}
+_RANGES = {"beam": (1, 16), "threshold": (0, 1), "matches": (1, 30)}
 
 
 @dataclass(frozen=True)
 class Options:
     method: MethodName = "auto"
     beam: int = 1
+    template: TemplateName = "semicolon"
+    threshold: float | None = None  # The least best match to use. By default, the method's own.
+    matches: int | None = None  # Units for each sentence. By default, the method's own number.
+    reuse: bool = True  # Whether an exact match skips the model.
 
     def __post_init__(self) -> None:
-        if self.method not in get_args(MethodName):
-            choices = ", ".join(get_args(MethodName))
-            raise DejaditError(f"There is no method {self.method!r}. Choose from {choices}.")
-        if not 1 <= self.beam <= MAX_BEAM:
-            raise DejaditError(f"The beam is {self.beam}. Choose one from 1 to {MAX_BEAM}.")
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise DejaditError(
+                    f"There is no {name} {value!r}. Choose from {', '.join(choices)}."
+                )
+        for name, (low, high) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise DejaditError(f"--{name} is {value}. Choose one from {low} to {high}.")

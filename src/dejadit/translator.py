@@ -10,10 +10,10 @@ from dejadit.errors import DejaditError
 from dejadit.formats import plain_text
 from dejadit.formats.entry import Languages, check_input
 from dejadit.memory.memory import Memory, StrPath
-from dejadit.methods.base import Method, Plain
+from dejadit.methods.base import Method
+from dejadit.methods.choice import choose_method
 from dejadit.methods.codec import Codec
 from dejadit.methods.engine import translate_sentences
-from dejadit.methods.recall.method import Recall
 from dejadit.methods.recall.warming import WarmReport, warm
 from dejadit.methods.reuse import Query, reuse
 from dejadit.models.library import load_default_model, load_model
@@ -52,9 +52,7 @@ class Translator:
 
     @functools.cached_property
     def method(self) -> Method:
-        if self.options.method == "plain" or not self.memories:
-            return Plain(self.codec)
-        return Recall(self.codec, self.memories)
+        return choose_method(self.codec, self.memories, self.options)
 
     def translate(self, text: str, context: str = "") -> Result:
         """`context` chooses between a memory's translations of one source."""
@@ -82,7 +80,7 @@ class Translator:
     def _translate(self, queries: Sequence[Query]) -> list[Result]:
         for query in queries:
             check_input(query.text)
-        memories = self.memories if self.options.method != "plain" else []
+        memories = self.memories if self.options.reuse and self.options.method != "plain" else []
         known = reuse(memories, list(dict.fromkeys(queries)))
         pieces = {query: self._split(query) for query in queries if query not in known}
         sentences = {piece for parts in pieces.values() for piece in parts}

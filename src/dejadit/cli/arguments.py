@@ -15,6 +15,9 @@ Source = Annotated[str | None, typer.Option("--from", metavar="LANG", help="The 
 Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The target language.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
 Beam = Annotated[int, typer.Option(help="The beam's width; 1 is greedy search.")]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")
+]
 ModelName = Annotated[
     str | None,
     typer.Option("--model", metavar="HUB_ID|FOLDER", help="By default, the pair's best model."),
@@ -39,12 +42,20 @@ def open_memory(name: str, source: str | None = None, target: str | None = None)
 
 def open_memories(
     names: Sequence[str] | None, source: str | None, target: str | None
-) -> tuple[list["Memory"], str, str]:
-    """The memories, and the languages, which they supply where the user did not."""
+) -> list["Memory"]:
+    """The first supplies the languages for the others, where the user did not."""
     memories = []
     for name in names or ():
         memories.append(open_memory(name, source, target))
         source, target = source or memories[0].source, target or memories[0].target
+    return memories
+
+
+def languages(
+    source: str | None, target: str | None, memories: Sequence["Memory"] = ()
+) -> tuple[str, str]:
+    if memories:
+        return source or memories[0].source, target or memories[0].target
     if not (source and target):
         raise DejaditError("Say which languages to translate between, with --from and --to.")
-    return memories, source, target
+    return source, target

@@ -40,6 +40,5 @@ def download(
     if name:
         model = load_model(name)
     else:
-        _, source, target = arguments.open_memories(None, source, target)
-        model = Translator(source, target).codec.model
+        model = Translator(*arguments.languages(source, target)).codec.model
     print(f"{model.name} is ready")

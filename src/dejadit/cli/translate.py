@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from dejadit.cli import arguments, console
-from dejadit.options import MethodName, Options
+from dejadit.options import MethodName, Options, TemplateName
 from dejadit.paths import staged
 
 if TYPE_CHECKING:
@@ -25,6 +25,10 @@ def translate(
     memory: arguments.Memories = None,
     model: arguments.ModelName = None,
     method: Annotated[MethodName, typer.Option(help="How to use the memory.")] = "auto",
+    template: Annotated[
+        TemplateName, typer.Option(help="How a prompt is joined.")
+    ] = Options.template,
+    threshold: arguments.Threshold = None,
     beam: arguments.Beam = 1,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write.")
@@ -36,11 +40,12 @@ def translate(
     from dejadit.cli.stdin import line_batches
     from dejadit.formats import plain_text
 
-    options = Options(method=method, beam=beam)
+    options = Options(method=method, beam=beam, template=template, threshold=threshold)
     for file in files or ():
         plain_text.check_distinct(file, output)
     batches = [plain_text.read_lines(file) for file in files] if files else line_batches()
-    memories, source, target = arguments.open_memories(memory, source, target)
+    memories = arguments.open_memories(memory, source, target)
+    source, target = arguments.languages(source, target, memories)
     translator = Translator(source, target, memory=memories, model=model, options=options)
     with _open_output(output) as stream:
         _translate_lines(translator, batches, stream, as_json)

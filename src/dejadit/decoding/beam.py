@@ -29,7 +29,7 @@ class Beam:
     def extend(
         self, states: Sequence[State], choices: Sequence[Choices], foci: Sequence[int]
     ) -> None:
-        """Take each row's state, candidates and focus in the source, and keep the best continuations."""
+        """From each row's state, candidates and focus, keep the best continuations."""
         options = [
             (row.score + score, -number, token, score, support)
             for number, (row, line) in enumerate(zip(self.rows, choices, strict=True))

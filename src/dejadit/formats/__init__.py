@@ -8,16 +8,10 @@ from typing import Protocol, cast
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Languages, Skipped
 from dejadit.formats.reading import extension
+from dejadit.formats.table import DELIMITED, WORKBOOKS
 
-_READERS = {
-    ".tmx": "tmx",
-    ".tsv": "tsv",
-    ".csv": "tsv",
-    ".tab": "tsv",
-    ".txt": "tsv",
-    ".po": "gettext",
-    ".mo": "gettext",
-}
+_READERS = {".tmx": "tmx", ".po": "gettext", ".mo": "gettext"}
+_READERS |= dict.fromkeys((*DELIMITED, *WORKBOOKS), "tsv")
 _WRITERS = {".tmx": "tmx", ".tsv": "tsv"}
 
 

@@ -3,13 +3,16 @@
 import csv
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.formats.reading import extension, open_text
 
 Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
+
+DELIMITED = (".tsv", ".csv", ".tab", ".txt")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
@@ -22,8 +25,31 @@ _NEEDS_GUARD = re.compile(_FORMULA, re.DOTALL)
 _GUARDED = re.compile("'" + _FORMULA, re.DOTALL)
 
 
+def is_table(path: Path) -> bool:
+    return extension(path) in (*DELIMITED, *WORKBOOKS)
+
+
+def find_columns(cells: Sequence[str], headings: Mapping[str, re.Pattern[str]]) -> dict[str, int]:
+    """The column of each role whose heading, in any case, is in this row."""
+    return {
+        role: column
+        for column, cell in reversed(list(enumerate(cells)))
+        for role, pattern in headings.items()
+        if pattern.fullmatch(" ".join(cell.casefold().split()))
+    }
+
+
+def pick(cells: Sequence[str], columns: Sequence[int]) -> list[str]:
+    return [cells[column] if 0 <= column < len(cells) else "" for column in columns]
+
+
 def read_rows(path: Path) -> Iterator[Row]:
     """Every row that holds text."""
+    if extension(path) in WORKBOOKS:
+        from dejadit.formats import spreadsheet
+
+        yield from (row for row in spreadsheet.read_rows(path) if any(map(str.strip, row[1])))
+        return
     separator = _separator(path)
     quoted = separator != "\t" or _is_quoted(_lines(path, "Checking"))
     rows = _split(_lines(path, "Importing"), separator, quoted, path)
@@ -99,8 +125,7 @@ def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
     """Write plain TSV if that reads back the same, and otherwise quote as spreadsheets do."""
 
     def guarded() -> Iterator[list[str]]:
-        for cells in rows():
-            yield ["'" + cell if _NEEDS_GUARD.match(cell) else cell for cell in cells]
+        return map(_guard, rows())
 
     def plain() -> Iterator[str]:
         return ("\t".join(cells) + "\n" for cells in guarded())
@@ -112,6 +137,15 @@ def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
                 file.write("\t".join(map(_quote, cells)) + "\n")
         else:
             file.writelines(plain())
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark.
+        csv.writer(file).writerows(map(_guard, rows))
+
+
+def _guard(cells: Sequence[str]) -> list[str]:
+    return ["'" + cell if _NEEDS_GUARD.match(cell) else cell for cell in cells]
 
 
 def _quote(cell: str) -> str:

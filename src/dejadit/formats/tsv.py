@@ -15,7 +15,9 @@ from dejadit.text.segment import Segment
 _HEADER_WITHIN = 5
 _ROLES = {
     "source": re.compile(r"(source|src|original)([ _-]?(text|segment|string))?|msgid"),
-    "target": re.compile(r"(target|tgt|trg|translation)([ _-]?(text|segment|string))?|msgstr"),
+    "target": re.compile(
+        r"(target|tgt|trg|translation|reference)([ _-]?(text|segment|string))?|msgstr"
+    ),
     "context": re.compile(r"context|msgctxt"),
 }
 
@@ -44,7 +46,7 @@ def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
         if not header and any(cells[columns[2] + 1 :]):
             yield Skipped(str(path), line, "it has more than three cells")
             continue
-        source, target, context = (cells[i] if 0 <= i < len(cells) else "" for i in columns)
+        source, target, context = table.pick(cells, columns)
         yield Entry(Segment(source), Segment(target), context, line=line)
 
 
@@ -52,12 +54,7 @@ def _find_header(rows: list[table.Row]) -> _Header | None:
     """The header, which may stand below a title: it names two roles or two languages."""
     for line, cells in rows:
         names = [cell.strip().casefold() for cell in cells]
-        roles = {
-            role: column
-            for column, name in enumerate(names)
-            for role, pattern in _ROLES.items()
-            if pattern.fullmatch(name)
-        }
+        roles = table.find_columns(cells, _ROLES)
         tags = {tag: column for column, name in enumerate(names) if (tag := header_language(name))}
         if {"source", "target"} <= roles.keys():
             return _Header(line, roles, {})

@@ -18,8 +18,8 @@ def spell(tokenizer: Tokenizer, tokens: Sequence[int], examples: Sequence[str]) 
     spellings = defaultdict(list)
     for example in examples:
         known = speller.encode(example)
-        for j, (token, surface) in enumerate(zip(known, speller.surfaces(example), strict=True)):
-            spellings[token].append((surface, known, j))
+        for j, (start, end) in enumerate(speller.spans(example)):
+            spellings[known[j]].append((example[start:end], known, j))
     pieces = [tokenizer.pieces[token] for token in tokens]
     for i, token in enumerate(tokens):
         unknown = token == speller.unknown

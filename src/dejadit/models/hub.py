@@ -42,8 +42,8 @@ def download(name: str) -> Download:
         if folder := _already_downloaded(name):
             return Download(folder, "unknown")
         raise DejaditError(
-            f"Cannot download the model {name}: {str(error).splitlines()[0]} ({type(error).__name__})."
-            " Check the network, or give --model a folder that holds the model."
+            f"Cannot download the model {name}: {type(error).__name__}: {error}. "
+            "Check the network, or give --model a folder that holds the model."
         ) from error
 
 

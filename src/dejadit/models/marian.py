@@ -60,7 +60,7 @@ def network(weights: Weights, config: Config) -> Network:
     bias = np.zeros(len(head), np.float32)
     if "final_logits_bias" in weights:
         bias += weights["final_logits_bias"].ravel()
-    start: int = config.get("decoder_start_token_id", config["pad_token_id"])
+    start: int = config["pad_token_id"]
     bias[start] = _NEVER  # The pad token, which real models score highly.
     decoder = _stack("decoder", weights, config, table("decoder"))
     decoder.embeddings[start] = 0

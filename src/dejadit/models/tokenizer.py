@@ -32,10 +32,9 @@ class Speller:
     def encode(self, text: str) -> list[int]:
         return [self._numbering[number] for number in self._processor.encode(text)]
 
-    def surfaces(self, text: str) -> list[str]:
+    def spans(self, text: str) -> list[tuple[int, int]]:
         """The part of `text` that each of its tokens stands for."""
-        offsets = self._processor.encode_as_offset_mapping(text)["offsets"]
-        return [text[start:end] for start, end in offsets]
+        return list(self._processor.encode_as_offset_mapping(text)["offsets"])
 
     def _spells(self, character: str) -> bool:
         """Whether the character is known, and is not rewritten on the way in."""

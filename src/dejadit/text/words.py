@@ -3,6 +3,7 @@
 import unicodedata
 
 import regex
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 # These scripts put no space between words, so each character, with its marks, stands for one.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
@@ -18,6 +19,30 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """Case-folded words, numbers and punctuation marks: the tokens of the fuzzy score."""
     return WORD.findall(fold(text), concurrent=False)
+
+
+def letter_words(text: str) -> list[str]:
+    """The words, without numbers and punctuation."""
+    return [word for word in words(text) if _LETTER.search(word)]
+
+
+def fuzzy_score(first: str, second: str) -> float:
+    """1 − word edit distance / longer length."""
+    one, other = words(first), words(second)
+    longer = max(len(one), len(other), 1)
+    return (longer - Levenshtein.distance(one, other)) / longer
+
+
+def differences(text: str, other: str) -> list[tuple[str, bool]]:
+    """The text in runs, each with whether the other text lacks it."""
+    found = list(WORD.finditer(text))
+    runs, position = [], 0
+    for step in LCSseq.opcodes([word[0] for word in found], WORD.findall(other)):
+        if step.tag == "delete":
+            start, end = found[step.src_start].start(), found[step.src_end - 1].end()
+            runs += [(text[position:start], False), (text[start:end], True)]
+            position = end
+    return [run for run in (*runs, (text[position:], False)) if run[0]]
 
 
 def has_letters(text: str) -> bool:

@@ -115,7 +115,7 @@ def count_of(values: Array, value: int) -> int:
 
 @kernel
 def link_shares(states: Array, state: int) -> tuple[float, float, float]:
-    """A state's attention on content words in the input, on those not, and on other absent words."""
+    """A state's attention on present content words, on absent ones, and on other absent words."""
     present = absent = minor = 0.0
     for field in range(LINKS, HEADER_WORDS):
         link = states[state, field]

@@ -1,6 +1,7 @@
 """Choosing a sentence's units, and reading off which of them shaped its translation."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Ev
 from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights
 from dejadit.methods.recall.states import Texts, UnitStates
 from dejadit.methods.spelling import spell
+from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
@@ -78,10 +80,16 @@ class _RecallPlan:
 
 class Recall:
     def __init__(
-        self, codec: Codec, memories: Sequence[Memory], weights: GateWeights | None = None
+        self,
+        codec: Codec,
+        memories: Sequence[Memory],
+        options: Options,
+        weights: GateWeights | None = None,
     ) -> None:
         self._codec = codec
         self._memories = memories
+        self._threshold = options.threshold or 0
+        self._units = options.matches or UNITS
         self.states = UnitStates(codec)
         self.describer = Describer(codec.tokenizer, self.states)
         self.rescorer = Gate(self.describer, weights or GateWeights.load())
@@ -95,7 +103,11 @@ class Recall:
 
     def _find(self, memory: Memory, sentences: Sequence[Protected]) -> list[list[_Found]]:
         index = memory.index()
-        rankings = [index.top_and_cover(s.original, BY_SCORE, MIN_SCORE, UNITS) for s in sentences]
+        best = math.ceil(self._units * BY_SCORE / UNITS)
+        rankings = [
+            index.top_and_cover(s.original, best, MIN_SCORE, self._units) for s in sentences
+        ]
+        rankings = [r if any(score >= self._threshold for _, score in r) else [] for r in rankings]
         units = memory.store.by_id(number for ranking in rankings for number, _ in ranking)
         texts = {number: self._codec.unit_texts(unit) for number, unit in units.items()}
         states = self.states.get(memory.states, list(texts.values()))

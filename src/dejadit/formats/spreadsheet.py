@@ -1,0 +1,56 @@
+"""Workbooks: XLSX, XLS and ODS in, XLSX out."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import python_calamine
+
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import FORBIDDEN_CHARACTER
+from dejadit.formats.reading import reading
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The rows of the first sheet that holds anything."""
+    try:
+        with reading(path), path.open("rb") as file:
+            workbook = python_calamine.load_workbook(file)
+            sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
+            rows = next(
+                filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), []
+            )
+    except python_calamine.CalamineError as error:
+        raise DejaditError(
+            f"{path} is cut off or is no workbook ({error}). Save it again."
+        ) from error
+    for line, cells in enumerate(rows, 1):
+        yield (
+            line,
+            [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in cells],
+        )
+
+
+def write_rating_sheet(path: Path, rows: Sequence[Sequence[str]]) -> None:
+    """Columns of id, source and translation, and two that take only 1 to 4."""
+    import openpyxl
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    workbook = openpyxl.Workbook()
+    sheet = workbook.worksheets[0]
+    for line, cells in enumerate(rows, 1):
+        for column, text in enumerate(cells, 1):
+            cell = sheet.cell(line, column, FORBIDDEN_CHARACTER.sub(" ", text) or None)
+            cell.alignment, cell.font = (
+                Alignment(wrap_text=True, vertical="top"),
+                Font(bold=line == 1),
+            )
+            if text:
+                cell.data_type = "s"  # Never a formula.
+    for letter, width in zip("ABCDE", (15, 60, 60, 22, 22), strict=True):
+        sheet.column_dimensions[letter].width = width
+    levels = DataValidation("whole", "1", "4", allow_blank=True, showErrorMessage=True)
+    levels.add(f"D2:E{len(rows)}")
+    sheet.add_data_validation(levels)
+    sheet.freeze_panes = "A2"
+    workbook.save(path)

@@ -1,0 +1,45 @@
+"""Word alignment, read from the model's cross-attention."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dejadit.arrays import Floats
+from dejadit.methods.codec import Codec
+from dejadit.models.tokenizer import Speller
+from dejadit.text.words import WORD
+
+
+def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
+    """For each pair of texts, [target word, source word]: the share of the word's attention."""
+    tokenizer, limit = codec.tokenizer, codec.model.max_tokens
+    tokens = [
+        (codec.source_tokens(source), [*tokenizer.target.encode(target), tokenizer.end][:limit])
+        for source, target in pairs
+    ]
+    results = []
+    for (source, target), (fed, _), forced in zip(
+        pairs, tokens, codec.model.force(tokens), strict=True
+    ):
+        attention = forced.attention[0, :-1, len(codec.instruction) : len(fed) - 1]
+        rows = _membership(tokenizer.target, target, target)[:, : attention.shape[0]]
+        columns = _membership(tokenizer.source, tokenizer.normalise(source), source)
+        shares = rows @ attention @ columns[:, : attention.shape[1]].T
+        results.append(shares / (shares.sum(axis=1, keepdims=True) + np.float32(1e-9)))
+    return results
+
+
+def align(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[list[tuple[int, int]]]:
+    """Links from a source word's number to that of each target word that attends to it most."""
+    return [
+        [(int(row.argmax()), number) for number, row in enumerate(shares) if row.size]
+        for shares in affinities(codec, pairs)
+    ]
+
+
+def _membership(speller: Speller, text: str, original: str) -> Floats:
+    """[word, token]: 1 where the token holds part of the word. Normalising keeps words in order."""
+    words = [found.span() for found in WORD.finditer(text)][: len(WORD.findall(original))]
+    starts, ends = np.array(words, np.int64).reshape(-1, 2).T
+    first, last = np.array(speller.spans(text), np.int64).reshape(-1, 2).T
+    return np.asarray((starts[:, None] < last) & (first < ends[:, None]), np.float32)
