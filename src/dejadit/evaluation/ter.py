@@ -24,7 +24,9 @@ def count_edits(output: Ints, reference: Ints) -> int:
         best = (0, 0, 0, 0)
         for start, length, place in _shifts_to_try(output, reference, costs, _MOST_TRIALS - trials):
             gain = distance - _fill(_shifted(output, start, length, place), reference, costs)
-            best, trials = max(best, (gain, length, -start, -place)), trials + 1
+            trials += 1
+            if (gain, length, -start, -place) > best:
+                best = (gain, length, -start, -place)
         if best[0] <= 0 or trials >= _MOST_TRIALS:
             return shifts + distance
         output, shifts = _shifted(output, -best[2], best[1], -best[3]), shifts + 1

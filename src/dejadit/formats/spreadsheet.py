@@ -15,7 +15,10 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     try:
         with reading(path), path.open("rb") as file:
             workbook = python_calamine.load_workbook(file)
-            sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
+            sheets = (
+                workbook.get_sheet_by_name(name, load_merged_cells=False)
+                for name in workbook.sheet_names
+            )
             rows = next(
                 filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), []
             )

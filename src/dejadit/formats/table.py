@@ -87,15 +87,14 @@ def _split(lines: Iterable[str], separator: str, quoted: bool, path: Path) -> It
 
 def _separator(path: Path) -> str:
     """The separator that gives the most rows of one width. Prose holds commas, but never tabs."""
-    sample = list(itertools.islice(_lines(path, "Checking"), _SAMPLE_LINES))
+    text = "".join(itertools.islice(_lines(path, "Checking"), _SAMPLE_LINES))
+    sample = [line for line in re.split("[\r\n]", _QUOTED_CELL.sub("x", text)) if line.strip()]
 
     def agreement(separator: str) -> int:
-        widths = [_QUOTED_CELL.sub("", line).count(separator) for line in sample]
+        widths = [line.count(separator) for line in sample]
         return max((widths.count(width) for width in set(widths) - {0}), default=0)
 
-    filled = sum(map(bool, map(str.strip, sample)))
-    tabbed = sum("\t" in line for line in sample)
-    if extension(path) != ".csv" and (2 * tabbed >= filled or (tabbed and agreement("\t"))):
+    if extension(path) != ".csv" and (agreement("\t") or not sample or text.count("\t") > 1):
         return "\t"
     return max(_SEPARATORS, key=agreement)
 

@@ -9,6 +9,8 @@ from dejadit.methods.codec import Codec
 from dejadit.models.tokenizer import Speller
 from dejadit.text.words import WORD
 
+_PLAUSIBLE = 0.3  # Of a target word's strongest link.
+
 
 def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
     """For each pair of texts, [target word, source word]: the share of the word's attention."""
@@ -30,11 +32,20 @@ def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
 
 
 def align(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[list[tuple[int, int]]]:
-    """Links from a source word's number to that of each target word that attends to it most."""
-    return [
-        [(int(row.argmax()), number) for number, row in enumerate(shares) if row.size]
-        for shares in affinities(codec, pairs)
-    ]
+    """For each pair of texts, a (source word, target word) link for each target word."""
+    return list(map(links, affinities(codec, pairs)))
+
+
+def links(shares: Floats) -> list[tuple[int, int]]:
+    """Strongest links first, one for each source word. A target word left over takes its best."""
+    if not shares.size:
+        return []
+    plausible = np.argwhere(shares >= _PLAUSIBLE * shares.max(axis=1, keepdims=True))
+    chosen: dict[int, int] = {}
+    for target, source in sorted(plausible.tolist(), key=lambda link: -shares[link[0], link[1]]):
+        if target not in chosen and source not in chosen.values():
+            chosen[target] = source
+    return [(chosen.get(n, best), n) for n, best in enumerate(shares.argmax(axis=1).tolist())]
 
 
 def _membership(speller: Speller, text: str, original: str) -> Floats:

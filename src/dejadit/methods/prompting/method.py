@@ -17,7 +17,7 @@ from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 from dejadit.text.words import fuzzy_score, letter_words
 
-DEFAULT_THRESHOLD = {"prompt": 0.5, "fragments": 0.7}
+DEFAULT_THRESHOLD = 0.3
 _TIES = 5
 _EARLIEST_END = 0.5  # As a share of the sentence's tokens. Models like to stop after the prefix.
 
@@ -56,8 +56,7 @@ class Prompting:
         self._codec = codec
         self._memories = memories
         self._options = options
-        default = DEFAULT_THRESHOLD[options.method]
-        self._threshold = default if options.threshold is None else options.threshold
+        self._threshold = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
         examples = self.examples(sentences)
