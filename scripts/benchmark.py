@@ -1,6 +1,6 @@
 """Measure quality, speed beside CTranslate2, memory, import and search. Prints Markdown.
 
-usage: python scripts/benchmark.py DATA_FOLDER [--only quality speed memory search] [--model …]
+usage: python scripts/benchmark.py DATA_FOLDER [--only PART…] [--model …]
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import sacrebleu
+import safety
 from peer import Peer, converted
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -58,19 +59,22 @@ def quality(arguments):
     def scores(dataset, memory):
         translator = Translator(*dataset.languages, memory=memory, model=arguments.model)
         lines, references = zip(*dataset.pairs(arguments.split), strict=True)
-        output = [result.target for result in translator.translate_batch(lines)]
-        metrics = (sacrebleu.corpus_bleu, sacrebleu.corpus_chrf)
-        return [metric(output, [references]).score for metric in metrics]
+        results = list(zip(translator.translate_batch(lines), references, strict=True))
+        ranked, fifth = sorted(results, key=lambda pair: pair[0].confidence), len(results) // 5
+        resorts = 100 * np.mean([safety.is_last_resort(result) for result, _ in results])
+        overall = [safety.score(results), safety.score(results, sacrebleu.corpus_chrf)]
+        return [*overall, safety.score(ranked[:fifth]), safety.score(ranked[-fifth:]), resorts]
 
     def rows():
         domains = []
         for dataset in chosen(arguments, [*DOMAINS, UNRELATED]):
-            row = [*scores(dataset, None), *scores(dataset, dataset.memory())]
+            row = [*scores(dataset, None)[:2], *scores(dataset, dataset.memory())]
             domains += [row] * (dataset.name != UNRELATED)
             yield [dataset.name, *(f"{score:.2f}" for score in row)]
         yield ["mean, without news", *(f"{score:.2f}" for score in np.mean(domains, axis=0))]
 
-    table("Quality", ["Set", "BLEU, no memory", "chrF", "BLEU, memory", "chrF"], rows())
+    fifths = ["BLEU, least sure fifth", "surest fifth", "Last resorts, %"]
+    table("Quality", ["Set", "BLEU, no memory", "chrF", "BLEU, memory", "chrF", *fifths], rows())
 
 
 def speed(arguments):
@@ -168,7 +172,13 @@ def chosen(arguments, names):
 
 
 def main():
-    parts = {"quality": quality, "speed": speed, "memory": memory_use, "search": search}
+    parts = {
+        "quality": quality,
+        "safety": lambda arguments: table(*safety.measure(arguments)),
+        "speed": speed,
+        "memory": memory_use,
+        "search": search,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -31,6 +31,15 @@ class Dataset:
         text = (self.folder / f"{split}.tsv").read_text(encoding="utf-8")
         return [line.split("\t") for line in text.rstrip("\n").split("\n")]
 
+    def with_memory(self, split: str) -> tuple[list[list[str]], Memory]:
+        """For a set with no dev file, "dev" is every eighth unit, held out of its memory."""
+        memory = self.memory()
+        if (self.folder / f"{split}.tsv").exists():
+            return self.pairs(split), memory
+        held = list(memory)[::8][:400]
+        pairs = [[unit.source.text, unit.target.text] for unit in held]
+        return pairs, memory.without({unit.id for unit in held})
+
     def memory(self) -> Memory:
         """The set's memory in the data folder, imported on first use."""
         if self.name == UNRELATED:

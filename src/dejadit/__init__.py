@@ -4,28 +4,32 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dejadit.errors import DejaditError
-    from dejadit.evaluation.comparison import evaluate
-    from dejadit.memory.memory import Memory
-    from dejadit.memory.unit import Match
-    from dejadit.options import Options
-    from dejadit.result import Result
-    from dejadit.translator import Translator
+    from dejadit.errors import DejaditError as DejaditError
+    from dejadit.evaluation.comparison import evaluate as evaluate
+    from dejadit.files.job import FileOptions as FileOptions
+    from dejadit.memory.glossary import Glossary as Glossary
+    from dejadit.memory.memory import Memory as Memory
+    from dejadit.memory.unit import Match as Match
+    from dejadit.options import Options as Options
+    from dejadit.result import Result as Result
+    from dejadit.translator import Translator as Translator
 
-__all__ = ["DejaditError", "Match", "Memory", "Options", "Result", "Translator", "evaluate"]
-_MODULES = [
-    "errors",
-    "memory.unit",
-    "memory.memory",
-    "options",
-    "result",
-    "translator",
-    "evaluation.comparison",
-]
+_MODULES = {
+    "DejaditError": "errors",
+    "FileOptions": "files.job",
+    "Glossary": "memory.glossary",
+    "Match": "memory.unit",
+    "Memory": "memory.memory",
+    "Options": "options",
+    "Result": "result",
+    "Translator": "translator",
+    "evaluate": "evaluation.comparison",
+}
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that a command loads only what it needs."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[__all__.index(name)]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -11,6 +11,8 @@ import platformdirs
 
 from dejadit.errors import DejaditError
 
+StrPath = str | os.PathLike[str]
+
 
 def home() -> Path:
     """The data folder. Only its owner can read a new one, since it holds private text."""

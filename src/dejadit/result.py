@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from dejadit.text.segment import Code, Segment
+
 if TYPE_CHECKING:
     from dejadit.memory.unit import Match
 
@@ -18,6 +20,11 @@ class Result:
     confidence: float
     matches: list["Match"] = field(default_factory=list)  # The units that shaped it, best first.
     warnings: list[str] = field(default_factory=list)
+    codes: tuple[Code, ...] = field(default=(), repr=False)  # The target's, if the source had any.
+
+    @property
+    def segment(self) -> Segment:
+        return Segment(self.target, self.codes)
 
 
 def copied(text: str) -> Result:

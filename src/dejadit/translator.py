@@ -1,28 +1,35 @@
-"""The pipeline: exact match? → split sentences → exact match? → the model → join."""
+"""The library's translator: texts and files, through `methods.pipeline`."""
 
 import functools
+import importlib.metadata
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dejadit import progress
+from dejadit.checks.rules import Checker
+from dejadit.checks.sensitive import read_rules
 from dejadit.errors import DejaditError
-from dejadit.formats import plain_text
 from dejadit.formats.entry import Languages, check_input
-from dejadit.memory.memory import Memory, StrPath
+from dejadit.memory.glossary import Glossary
+from dejadit.memory.memory import Memory
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method
 from dejadit.methods.codec import Codec
-from dejadit.methods.engine import translate_sentences
+from dejadit.methods.engine import Engine
+from dejadit.methods.pipeline import Pipeline
 from dejadit.methods.recall.warming import WarmReport, warm
-from dejadit.methods.reuse import Query, reuse
+from dejadit.methods.reuse import Query
 from dejadit.models.library import load_default_model, load_model
 from dejadit.options import Options
-from dejadit.paths import staged
-from dejadit.result import Result, copied, join
-from dejadit.text.languages import base, normalise
-from dejadit.text.sentences import split_sentences, split_to_fit
-from dejadit.text.words import has_letters, split_margins
+from dejadit.paths import StrPath
+from dejadit.result import Result
+from dejadit.text.languages import normalise
+from dejadit.text.segment import Segment
+from dejadit.text.terms import TermFinder
+
+if TYPE_CHECKING:
+    from dejadit.files.job import FileOptions, FileReport, Job
 
 
 class Translator:
@@ -34,14 +41,20 @@ class Translator:
         target: str,
         *,
         memory: Memory | Sequence[Memory] | None = None,
+        glossary: Glossary | StrPath | Sequence[Glossary | StrPath] | None = None,
         model: StrPath | None = None,
         options: Options | None = None,
+        sensitive: StrPath | None = None,
     ) -> None:
         self.languages = Languages(normalise(source), normalise(target))
         self.options = options or Options()
-        self.memories = [memory] if isinstance(memory, Memory) else list(memory or ())
-        for each in self.memories:
-            each.check_languages(*self.languages)
+        memories = [memory] if isinstance(memory, Memory) else memory or ()
+        self.memories = [each.facing(*self.languages) for each in memories]
+        given = [glossary] if isinstance(glossary, Glossary | str | os.PathLike) else glossary or ()
+        self.glossaries = [Glossary.of(each, self.languages) for each in given]
+        self._sensitive = read_rules(Path(sensitive)) if sensitive else []
+        self._finder: tuple[object, TermFinder] | None = None
+        self._named_model = model is not None
         if model is not None:
             self.codec = Codec(load_model(os.fspath(model)), self.languages)
 
@@ -54,60 +67,62 @@ class Translator:
     def method(self) -> Method:
         return choose_method(self.codec, self.memories, self.options)
 
-    def translate(self, text: str, context: str = "") -> Result:
+    def translate(self, text: str | Segment, context: str = "") -> Result:
         """`context` chooses between a memory's translations of one source."""
-        return self._translate([Query(text, context)])[0]
+        return self.translate_queries([Query(_segment(text), context)])[0]
 
-    def translate_batch(self, texts: Iterable[str]) -> list[Result]:
+    def translate_batch(self, texts: Iterable[str | Segment]) -> list[Result]:
         if isinstance(texts, str):
             raise DejaditError("translate_batch takes a list of texts. For one, call translate.")
-        return self._translate([Query(text, "") for text in texts])
+        return self.translate_queries([Query(_segment(text)) for text in texts])
 
-    def translate_file(self, source: StrPath, target: StrPath) -> list[Result]:
-        """Translate a text file line by line, and return each line's result."""
-        plain_text.check_distinct(Path(source), Path(target))
-        lines = plain_text.read_lines(Path(source))
-        with staged(Path(target)) as scratch:
-            results = self.translate_batch([line.rstrip("\r\n") for line in lines])
-            text = "".join(map(plain_text.as_line, (result.target for result in results), lines))
-            scratch.write_text(text, encoding="utf-8", newline="")
-        return results
+    def translate_queries(self, queries: Sequence[Query]) -> list[Result]:
+        for query in queries:
+            check_input(query.segment.text)
+        terms, options = self._terms(), self.options
+        results = Pipeline(
+            self.memories if options.reuse and options.method != "plain" else [],
+            lambda: Engine(self.codec, self.method, options.beam, terms),
+            Checker(self.languages, terms, self._sensitive),
+        ).run(queries)
+        return [results[query] for query in queries]
+
+    def translate_file(
+        self, source: StrPath, target: StrPath, options: "FileOptions | None" = None
+    ) -> "FileReport":
+        job = self.plan_file(Path(source), Path(target), options)
+        self.translate_jobs([job])
+        job.write(job.content())
+        return job.report
+
+    def plan_file(self, source: Path, output: Path | None, options: "FileOptions | None") -> "Job":
+        from dejadit.files.job import FileOptions, Job
+
+        settings = (
+            *(importlib.metadata.version("dejadit"), self.languages, self.options, self._sensitive),
+            self._named_model and self.codec.model.fingerprint,
+            [(memory.store.uid, memory.store.revision()) for memory in self.memories],
+            [list(glossary) for glossary in self.glossaries],
+        )
+        return Job(source, output, self.languages, options or FileOptions(), ascii(settings))
+
+    def translate_jobs(self, jobs: Sequence["Job"]) -> None:
+        """Several files at once, so that a segment that they share is translated once."""
+        slots = [(job, slot) for job in jobs for slot in job.pending]
+        results = self.translate_queries([Query(s.source, s.context, s.number) for _, s in slots])
+        for (job, slot), result in zip(slots, results, strict=True):
+            job.fill(slot, result)
 
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""
         return [warm(memory, self.codec) for memory in self.memories]
 
-    def _translate(self, queries: Sequence[Query]) -> list[Result]:
-        for query in queries:
-            check_input(query.text)
-        memories = self.memories if self.options.reuse and self.options.method != "plain" else []
-        known = reuse(memories, list(dict.fromkeys(queries)))
-        pieces = {query: self._split(query) for query in queries if query not in known}
-        sentences = {piece for parts in pieces.values() for piece in parts}
-        known |= reuse(memories, [piece for piece in sentences if piece not in pieces])
-        fresh = self._run_model([piece.text for piece in sentences if piece not in known])
-        for query, parts in pieces.items():
-            known[query] = join(query.text, [known.get(part) or fresh[part.text] for part in parts])
-        return [known[query] for query in queries]
+    def _terms(self) -> TermFinder:
+        revisions = [(glossary, glossary.revision()) for glossary in self.glossaries]
+        if self._finder is None or self._finder[0] != revisions:
+            self._finder = (revisions, TermFinder(self.glossaries, self.languages))
+        return self._finder[1]
 
-    def _split(self, query: Query) -> list[Query]:
-        sentences = split_sentences(query.text, base(self.languages.source))
-        return [Query(sentence, query.context) for sentence in sentences]
 
-    def _run_model(self, texts: Sequence[str]) -> dict[str, Result]:
-        parts = {text: self._fit(text) for text in texts}
-        cores = sorted({part for each in parts.values() for part in each if has_letters(part)})
-        done: dict[str, Result] = {}
-        if cores:
-            method = self.method
-            with progress.task("Translating", sum(map(len, cores))) as advance:
-                done = translate_sentences(cores, self.codec, method, self.options.beam, advance)
-        return {
-            text: join(text, [done.get(part) or copied(part) for part in each])
-            for text, each in parts.items()
-        }
-
-    def _fit(self, text: str) -> list[str]:
-        """Parts that are short enough for the model, with the white space around them apart."""
-        parts = split_to_fit(text, self.codec.fits) if has_letters(text) else [text]
-        return [piece for part in parts for piece in split_margins(part) if piece]
+def _segment(text: str | Segment) -> Segment:
+    return Segment(text) if isinstance(text, str) else text

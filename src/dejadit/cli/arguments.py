@@ -1,16 +1,19 @@
 """Options that several commands share, and what they name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from dejadit.errors import DejaditError
 
 if TYPE_CHECKING:
-    from dejadit import Memory
+    from dejadit import Glossary, Memory
+    from dejadit.formats.entry import Languages
 
+_T = TypeVar("_T")
 Source = Annotated[str | None, typer.Option("--from", metavar="LANG", help="The source language.")]
 Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The target language.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
@@ -26,6 +29,15 @@ Memories = Annotated[
     list[str] | None,
     typer.Option("--memory", metavar="NAME|FILE", help="Repeat it for several, the first on top."),
 ]
+Glossaries = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--glossary", metavar="NAME|FILE", help="Repeat it for several, the first on top."
+    ),
+]
+Sensitive = Annotated[Path | None, typer.Option(help="Words that must, or must not, appear.")]
+SourceColumn = Annotated[str | None, typer.Option(help="A sheet's heading, letter or number.")]
+TargetColumn = Annotated[str | None, typer.Option(help="The same; a new heading adds a column.")]
 
 
 def open_memory(name: str, source: str | None = None, target: str | None = None) -> "Memory":
@@ -35,9 +47,7 @@ def open_memory(name: str, source: str | None = None, target: str | None = None)
     path = Path(name)
     if formats.is_memory_file(path) and name not in [info.name for info in Memory.all()]:
         return Memory.from_file(path, source, target)
-    memory = Memory.open(name)
-    memory.check_languages(source, target)
-    return memory
+    return Memory.open(name).facing(source, target)
 
 
 def open_memories(
@@ -59,3 +69,70 @@ def languages(
     if not (source and target):
         raise DejaditError("Say which languages to translate between, with --from and --to.")
     return source, target
+
+
+def declared_languages(path: Path, *columns: str | None) -> tuple[str | None, str | None]:
+    from dejadit.formats import documents, table, tsv
+    from dejadit.formats.documents.base import Request
+
+    if documents.format_of(path) in ("delimited", "xlsx") and table.is_table(path):
+        return (None, None) if any(columns) else tsv.languages(path)
+    return documents.read(Request(path)).languages
+
+
+def resources(
+    source: str | None,
+    targets: Sequence[str | None],
+    memory_names: Sequence[str] | None,
+    glossary_names: Sequence[str] | None,
+) -> list[tuple["Languages", list["Memory"], list["Glossary"]]]:
+    """For each target, the memories and glossaries that serve it. Each must serve one at least."""
+    from dejadit import Glossary
+    from dejadit.formats.entry import Languages
+    from dejadit.text.languages import normalise
+
+    if len(targets) == 1:
+        memories = open_memories(memory_names, source, targets[0])
+        pair = Languages(*map(normalise, languages(source, targets[0], memories)))
+        return [(pair, memories, [Glossary.of(name, pair) for name in glossary_names or ()])]
+    pairs = [Languages(*map(normalise, languages(source, target))) for target in targets]
+    by_memory = [_where_it_serves(pairs, partial(_open_for, name)) for name in memory_names or ()]
+    by_glossary = [
+        _where_it_serves(pairs, partial(Glossary.of, name)) for name in glossary_names or ()
+    ]
+    return [
+        (
+            pair,
+            [m[pair] for m in by_memory if pair in m],
+            [g[pair] for g in by_glossary if pair in g],
+        )
+        for pair in pairs
+    ]
+
+
+def _open_for(name: str, pair: "Languages") -> "Memory":
+    from dejadit import formats
+
+    path = Path(name)
+    # A table with no header would pass for any pair of languages.
+    if (
+        path.is_file()
+        and formats.is_memory_file(path)
+        and not any(formats.memory_reader(path).languages(path))
+    ):
+        raise DejaditError(f"{path} does not say its languages. Import it, to use it with several.")
+    return open_memory(name, *pair)
+
+
+def _where_it_serves(
+    pairs: Sequence["Languages"], open_: Callable[["Languages"], _T]
+) -> dict["Languages", _T]:
+    found, errors = {}, []
+    for pair in pairs:
+        try:
+            found[pair] = open_(pair)
+        except DejaditError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    return found

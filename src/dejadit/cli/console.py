@@ -45,8 +45,14 @@ def visible(text: str) -> str:
 
 
 def to_json(value: Any) -> str:
-    line = json.dumps(value, ensure_ascii=False, default=dataclasses.asdict)
+    line = json.dumps(value, ensure_ascii=False, default=_fields)
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def _fields(value: Any) -> Any:
+    if not dataclasses.is_dataclass(value):
+        return str(value)
+    return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr}
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -54,6 +60,18 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_records(records: Sequence[Any], as_json: bool, if_empty: str) -> None:
+    """Dataclasses, as JSON lines or as a table."""
+    if as_json:
+        for record in records:
+            print(to_json(record))
+    elif records:
+        rows = [list(map(str, _fields(record).values())) for record in records]
+        print_table([[name.upper() for name in _fields(records[0])], *rows])
+    else:
+        say(if_empty)
 
 
 class _Messages(logging.Handler):

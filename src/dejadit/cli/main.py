@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dejadit.cli import console, evaluate, memory, models, translate
+from dejadit.cli import console, evaluate, glossary, inspect, memory, models, translate
 from dejadit.errors import DejaditError
 
 app = typer.Typer(
@@ -17,9 +17,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(translate.translate)
+app.command()(translate.merge)
+app.command()(inspect.check)
+app.command()(inspect.analyze)
 app.command()(evaluate.evaluate)
 app.add_typer(evaluate.rate, name="rate")
 app.add_typer(memory.app, name="memory")
+app.add_typer(glossary.app, name="glossary")
 app.add_typer(models.app, name="models")
 
 

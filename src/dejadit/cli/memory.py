@@ -1,8 +1,9 @@
 """`dejadit memory`."""
 
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,7 +17,9 @@ Name = Annotated[str, typer.Argument(help="The memory's name.")]
 @app.command("import")
 def import_files(
     name: Name,
-    files: Annotated[list[Path], typer.Argument(help="TMX, TSV, CSV, PO or MO files.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Bilingual files, or pairs of JSON or Android ones.")
+    ],
     source: arguments.Source = None,
     target: arguments.Target = None,
     as_json: arguments.Json = False,
@@ -56,15 +59,8 @@ def add(
 @app.command("list")
 def list_memories(as_json: arguments.Json = False) -> None:
     """List the memories, with their languages and sizes."""
-    memories = dejadit.Memory.all()
-    if as_json:
-        for info in memories:
-            print(console.to_json(info))
-    elif memories:
-        rows = [[info.name, info.source, info.target, str(info.units)] for info in memories]
-        console.print_table([["NAME", "FROM", "TO", "UNITS"], *rows])
-    else:
-        console.say("There are no memories yet. Make one with `dejadit memory import`.")
+    hint = "There are no memories yet. Make one with `dejadit memory import`."
+    console.print_records(dejadit.Memory.all(), as_json, hint)
 
 
 @app.command()
@@ -75,12 +71,13 @@ def search(
     ] = None,
     limit: Annotated[int, typer.Option(help="The most matches to show.")] = 5,
     min_score: Annotated[float, typer.Option(help="The lowest score to show, 0 to 1.")] = 0.5,
+    source: arguments.Source = None,
     as_json: arguments.Json = False,
 ) -> None:
     """Show the units whose sources are most like the text."""
     from dejadit.cli.stdin import line_batches
 
-    memory = arguments.open_memory(name)
+    memory = arguments.open_memory(name, source)
     for lines in line_batches() if text is None else [[text]]:
         texts = [line.rstrip("\r\n") for line in lines] if text is None else lines
         for query, matches in zip(texts, memory.search_batch(texts, limit, min_score), strict=True):
@@ -101,6 +98,49 @@ def export(
 ) -> None:
     """Write the memory to a file."""
     dejadit.Memory.open(name).export(output)
+
+
+@app.command()
+def concordance(
+    name: Name,
+    text: Annotated[str, typer.Argument(help="A word or phrase of either language.")],
+    side: Annotated[
+        Literal["both", "source", "target"], typer.Option(help="Where to look.")
+    ] = "both",
+    limit: Annotated[int, typer.Option(help="The most units to show.")] = 20,
+    as_json: arguments.Json = False,
+) -> None:
+    """Show the units that hold the text."""
+    units = arguments.open_memory(name).concordance(text, side, limit)
+    hits = [_Hit(unit.id, unit.source.text, unit.target.text, unit.context) for unit in units]
+    console.print_records(hits, as_json, "No unit holds that text.")
+
+
+@dataclass(frozen=True)
+class _Hit:
+    id: int
+    source: str
+    target: str
+    context: str
+
+
+@app.command()
+def edit(
+    name: Name,
+    unit_id: Annotated[int, typer.Argument(metavar="ID")],
+    source: Annotated[str | None, typer.Option(help="The new source text.")] = None,
+    target: Annotated[str | None, typer.Option(help="The new target text.")] = None,
+    context: Annotated[str | None, typer.Option(help="The new context.")] = None,
+) -> None:
+    """Change a unit, and print its new id."""
+    print(dejadit.Memory.open(name).edit(unit_id, source, target, context))
+
+
+@app.command()
+def undo(name: Name) -> None:
+    """Take back the latest import."""
+    files, count = dejadit.Memory.open(name).undo()
+    print(console.visible(f"Removed {count:,} units, from {', '.join(files)}"))
 
 
 @app.command()

@@ -14,15 +14,8 @@ def list_models(as_json: arguments.Json = False) -> None:
     """List the models that are prepared, and so work offline."""
     from dejadit.models.library import prepared_models
 
-    models = prepared_models()
-    if as_json:
-        for model in models:
-            print(console.to_json(model))
-    elif models:
-        rows = [[model.name, model.licence, str(model.megabytes)] for model in models]
-        console.print_table([["MODEL", "LICENCE", "MB"], *rows])
-    else:
-        console.say("No model is prepared yet. Get one with `dejadit models download`.")
+    hint = "No model is prepared yet. Get one with `dejadit models download`."
+    console.print_records(prepared_models(), as_json, hint)
 
 
 @app.command()

@@ -1,7 +1,8 @@
-"""`dejadit translate`."""
+"""`dejadit translate` and `dejadit merge`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
@@ -9,20 +10,28 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from dejadit.cli import arguments, console
+from dejadit.errors import DejaditError
 from dejadit.options import MethodName, Options, TemplateName
 from dejadit.paths import staged
 
 if TYPE_CHECKING:
     from dejadit import Translator
+    from dejadit.files.job import FileOptions, Job
+
+_WARNINGS_SHOWN = 20
+InPlace = Annotated[bool, typer.Option("--in-place", help="Write a bilingual file over itself.")]
 
 
 def translate(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Text files. With none, standard input is read.")
+        list[Path] | None, typer.Argument(help="Files or folders. With none, standard input.")
     ] = None,
     source: arguments.Source = None,
-    target: arguments.Target = None,
+    target: Annotated[
+        str | None, typer.Option("--to", help="One language, or several: de,fr.")
+    ] = None,
     memory: arguments.Memories = None,
+    glossary: arguments.Glossaries = None,
     model: arguments.ModelName = None,
     method: Annotated[MethodName, typer.Option(help="How to use the memory.")] = "auto",
     template: Annotated[
@@ -30,51 +39,142 @@ def translate(
     ] = Options.template,
     threshold: arguments.Threshold = None,
     beam: arguments.Beam = 1,
+    sensitive: arguments.Sensitive = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write.")
+        str | None,
+        typer.Option("--output", "-o", help="A file, a folder or a pattern: {lang}/{name}"),
     ] = None,
+    retranslate: Annotated[
+        bool, typer.Option("--retranslate", help="Replace what is translated.")
+    ] = False,
+    in_place: InPlace = False,
+    source_column: arguments.SourceColumn = None,
+    target_column: arguments.TargetColumn = None,
     as_json: arguments.Json = False,
 ) -> None:
-    """Translate text, one line out for each line in."""
+    """Translate files, or standard input line by line."""
     from dejadit import Translator
-    from dejadit.cli.stdin import line_batches
-    from dejadit.formats import plain_text
+    from dejadit.files.planning import find_inputs
 
     options = Options(method=method, beam=beam, template=template, threshold=threshold)
-    for file in files or ():
-        plain_text.check_distinct(file, output)
-    batches = [plain_text.read_lines(file) for file in files] if files else line_batches()
-    memories = arguments.open_memories(memory, source, target)
-    source, target = arguments.languages(source, target, memories)
-    translator = Translator(source, target, memory=memories, model=model, options=options)
-    with _open_output(output) as stream:
-        _translate_lines(translator, batches, stream, as_json)
+    inputs = find_inputs(files or [])
+    targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]
+    if len(targets) > 1 and not (inputs and output and "{lang}" in output):
+        raise DejaditError("For several languages, give files, and an -o that has {lang} in it.")
+    if inputs and not (source and target):
+        declared = arguments.declared_languages(inputs[0].path, source_column, target_column)
+        source, targets = source or declared[0], targets if target else [declared[1]]
+    translators = [
+        Translator(
+            *pair,
+            memory=memories,
+            glossary=terms,
+            model=model,
+            options=options,
+            sensitive=sensitive,
+        )
+        for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
+    ]
+    if not inputs:
+        with _open_output(output) as stream:
+            _translate_lines(translators[0], stream, as_json)
+        return
+    from dejadit.files.job import FileOptions
+
+    how = FileOptions(retranslate, in_place, source_column, target_column)
+    _translate_files(translators, files or [], output, how, as_json)
 
 
-def _translate_lines(
-    translator: "Translator", batches: Iterable[list[str]], stream: TextIO, as_json: bool
-) -> None:
-    from dejadit.formats import plain_text
+def _translate_lines(translator: "Translator", stream: TextIO, as_json: bool) -> None:
+    from dejadit.cli.stdin import line_batches
+    from dejadit.formats.plain_text import on_one_line
 
     number = 0
-    for lines in batches:
+    for lines in line_batches():
         results = translator.translate_batch([line.rstrip("\r\n") for line in lines])
         for line, result in zip(lines, results, strict=True):
             number += 1
             if as_json:
                 stream.write(console.to_json(result) + "\n")
                 continue
-            stream.write(plain_text.as_line(result.target, line, last_ending="\n"))
+            stream.write(on_one_line(result.target) + (line[len(result.source) :] or "\n"))
             for warning in result.warnings:
                 console.say(f"Line {number}: {warning}")
         stream.flush()
 
 
 @contextmanager
-def _open_output(path: Path | None) -> Iterator[TextIO]:
+def _open_output(path: str | None) -> Iterator[TextIO]:
     with ExitStack() as stack:
         if path is None:
             yield sys.stdout
         else:
-            scratch = stack.enter_context(staged(path))
+            scratch = stack.enter_context(staged(Path(path)))
             yield stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
+
+
+def _translate_files(
+    translators: Sequence["Translator"],
+    paths: Sequence[Path],
+    pattern: str | None,
+    how: "FileOptions",
+    as_json: bool,
+) -> None:
+    """Every file is read, and every output named, before any is translated or written."""
+    from dejadit.files.planning import plan_outputs
+
+    languages = [translator.languages.target for translator in translators]
+    plans = plan_outputs(paths, pattern, languages, how.in_place, as_json)
+    jobs = [
+        [t.plan_file(*pair, how) for pair in plan]
+        for t, plan in zip(translators, plans, strict=True)
+    ]
+    for translator, own in zip(translators, jobs, strict=True):
+        translator.translate_jobs(own)
+        for job, content in [(job, job.content()) for job in own]:
+            if job.report.output:
+                job.write(content)
+            elif not as_json:
+                sys.stdout.buffer.write(content)
+            for _, result in job.report.results if as_json else ():
+                print(console.to_json(result))
+    _summarise([job for own in jobs for job in own], as_json)
+
+
+def _summarise(jobs: Sequence["Job"], as_json: bool) -> None:
+    results = [
+        (job.report.source, *item)
+        for job in jobs
+        for item in job.report.results
+        if item[1].source.strip()
+    ]
+    warnings = [
+        f"{path}:{line}: {text}" for path, line, result in results for text in result.warnings
+    ]
+    for warning in () if as_json else warnings[:_WARNINGS_SHOWN]:
+        console.say(warning)
+    origins = Counter(result.origin for *_, result in results)
+    repeats = len(results) - len({id(result) for *_, result in results})
+    console.say(
+        f"Files: {len(jobs):,}. Translated: {len(results):,} ({origins['exact']:,} exact, "
+        f"{origins['adapted']:,} adapted, {origins['plain']:,} plain; {repeats:,} of them repeats). "
+        f"Kept: {sum(job.report.kept for job in jobs):,}. Warnings: {len(warnings):,}."
+    )
+
+
+def merge(
+    file: Annotated[Path, typer.Argument(help="The file that was sent for review.")],
+    review: Annotated[Path, typer.Argument(help="The XLIFF file that came back.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    in_place: InPlace = False,
+    source_column: arguments.SourceColumn = None,
+    target_column: arguments.TargetColumn = None,
+) -> None:
+    """Put a reviewed XLIFF file's translations into the file that it was made from."""
+    from dejadit.files.job import FileOptions
+    from dejadit.files.review import merge_review
+
+    taken, left = merge_review(
+        file, review, output, FileOptions(True, in_place, source_column, target_column)
+    )
+    console.say(f"Merged: {taken:,}. With no translation that fits: {left:,}.")

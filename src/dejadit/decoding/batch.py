@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, starts_of
-from dejadit.decoding.beam import Beam, Row
+from dejadit.decoding.beam import Beam, Row, pinned
 from dejadit.decoding.candidates import Candidates, best_tokens
 from dejadit.decoding.request import Output, Request, Rescorer, Step
 from dejadit.models.interface import Advance
@@ -36,7 +36,7 @@ class Batch(Generic[Ticket]):
         states = self._runner.encode([request.source for request in requests])
         start, end = self._model.start, self._model.tokenizer.end
         for request, state, ticket in zip(requests, states, tickets, strict=True):
-            self._beams[Beam(request, state, start, end, self.width)] = ticket
+            self._beams[Beam(request, state, start, end, max(self.width, request.beam))] = ticket
 
     def step(self) -> list[tuple[Ticket, Output]]:
         """Advance every row in one decoder pass, and return the sentences that have ended."""
@@ -44,8 +44,12 @@ class Batch(Generic[Ticket]):
         advance = self._runner.advance([row.state for row in rows], [row.unfed for row in rows])
         lines = starts_of([len(row.unfed) for row in rows])[1:] - 1
         requests = [beam.request for beam in self._beams for _ in beam.rows]
-        candidates = self._candidates(rows, requests, advance, lines)
+        candidates, logits, totals = self._candidates(rows, requests, advance, lines)
         choices = list(zip(*(part.tolist() for part in candidates), strict=True))
+        for n, request in enumerate(requests):
+            if request.pin:
+                tokens, end = rows[n].output.tokens, self._model.tokenizer.end
+                choices[n] = pinned(request.pin, tokens, choices[n], logits[n], totals[n], end)
         foci = focus(advance.attention[0, lines], requests)
         start = 0
         for beam in self._beams:
@@ -58,15 +62,15 @@ class Batch(Generic[Ticket]):
 
     def _candidates(
         self, rows: Sequence[Row], requests: Sequence[Request], advance: Advance, lines: Ints
-    ) -> Candidates:
+    ) -> tuple[Candidates, Floats, Floats]:
         logits = self._runner.logits(advance, lines)
         count = max(self.width + 1, _FEWEST_CANDIDATES)
         tokens, scores, totals = best_tokens(logits, self._model.tokenizer.never_chosen, count)
         evidence = [request.evidence for request in requests]
         if self._rescorer is None or all(item is None for item in evidence):
-            return Candidates(tokens, scores, np.full_like(tokens, -1))
+            return Candidates(tokens, scores, np.full_like(tokens, -1)), logits, totals
         seen = ([row.output for row in rows], advance.attention[0, lines], advance.keys[lines])
-        return self._rescorer(Step(evidence, *seen, logits, totals, tokens, scores))
+        return self._rescorer(Step(evidence, *seen, logits, totals, tokens, scores)), logits, totals
 
 
 def focus(attention: Floats, requests: Sequence[Request]) -> list[int]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dejadit.arrays import Floats
 from dejadit.decoding.candidates import IMPOSSIBLE
-from dejadit.decoding.request import Output, Request
+from dejadit.decoding.request import Output, Pin, Request
 from dejadit.models.interface import State, Tokens
 
 Choices = tuple[Sequence[int], Sequence[float], Sequence[int]]  # One line of `Candidates`.
+_SURPRISE = -25.0  # The least that a pinned token scores.
 
 
 class Row(NamedTuple):
@@ -15,6 +17,26 @@ class Row(NamedTuple):
     output: Output
     state: State
     unfed: Tokens  # What the model has yet to see.
+
+
+def pinned(
+    pin: Pin, tokens: tuple[int, ...], choices: Choices, logits: Floats, total: float, end: int
+) -> Choices:
+    """A row's choices under a pin."""
+    options = {
+        token: (token, score, unit)
+        for token, score, unit in zip(*choices, strict=True)
+        if score > IMPOSSIBLE / 2
+    }
+    if allowed := pin.allowed(tokens):
+        kept = [
+            options.get(t) or (t, max(float(logits[t] - total), _SURPRISE), -1) for t in allowed
+        ]
+    else:
+        barred = (end,) if len(tokens) < pin.at else pin.avoid if len(tokens) == pin.at else ()
+        kept = [option for token, option in options.items() if token not in barred]
+    ranked = sorted(kept or options.values(), key=lambda option: -option[1])
+    return [o[0] for o in ranked], [o[1] for o in ranked], [o[2] for o in ranked]
 
 
 class Beam:

@@ -10,11 +10,36 @@ from dejadit.models.interface import Tokens
 
 
 @dataclass(frozen=True)
+class Pin:
+    """The output starts with `start`, and at position `at` has one of `choices` or none of `avoid`."""
+
+    start: tuple[int, ...]
+    at: int
+    choices: tuple[tuple[int, ...], ...] = ()
+    avoid: tuple[int, ...] = ()
+
+    def allowed(self, tokens: tuple[int, ...]) -> list[int]:
+        """The only tokens that may come next; none if the choice is free."""
+        if len(tokens) < len(self.start):
+            return [self.start[len(tokens)]]
+        begun = tokens[self.at :]
+        if len(tokens) < self.at or any(begun[: len(choice)] == choice for choice in self.choices):
+            return []
+        return list({c[len(begun)]: None for c in self.choices if c[: len(begun)] == begun})
+
+    def end(self, tokens: tuple[int, ...]) -> int:
+        taken = (len(c) for c in self.choices if tokens[self.at : self.at + len(c)] == c)
+        return self.at + max(taken, default=0)
+
+
+@dataclass(frozen=True)
 class Request:
     source: Tokens
     max_length: int  # Of the output, without the prefix.
     min_length: int = 1
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
+    pin: Pin | None = None
+    beam: int = 1  # The least width, whatever the batch's.
     skip: int = 0  # Source tokens before the sentence itself.
     evidence: Any = None  # For the rescorer, which sees only rows that have some.
 

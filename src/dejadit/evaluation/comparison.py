@@ -15,7 +15,8 @@ from dejadit.evaluation.results import Evaluation, Failure, SweepPoint
 from dejadit.evaluation.systems import Run, System, default_systems, run
 from dejadit.formats.entry import Languages
 from dejadit.memory.importing import declared_languages
-from dejadit.memory.memory import Memory, StrPath
+from dejadit.memory.memory import Memory
+from dejadit.paths import StrPath
 from dejadit.text.languages import normalise
 
 HELD_OUT_LINES = 500
@@ -47,7 +48,8 @@ class Comparison:
             raise DejaditError("Another engine's output needs the test file that it translates.")
         if self.lines < 1:
             raise DejaditError("Hold out at least one line.")
-        self.memories, self.languages = memories, Languages(normalise(source), normalise(target))
+        self.languages = Languages(normalise(source), normalise(target))
+        self.memories = [memory.facing(*self.languages) for memory in memories]
         defaults = default_systems(bool(memories)) if memories or not self.compare else []
         self.all_systems = defaults if self.systems is None else self.systems
         labels = [*(system.label for system in self.all_systems), *self.compare]

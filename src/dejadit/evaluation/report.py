@@ -9,8 +9,7 @@ import jinja2
 from dejadit.evaluation.plots import line_plot
 from dejadit.evaluation.results import Evaluation
 from dejadit.evaluation.tables import tables
-from dejadit.memory.memory import StrPath
-from dejadit.paths import staged
+from dejadit.paths import StrPath, staged
 from dejadit.text.words import differences
 
 

@@ -1,17 +1,21 @@
 """File formats. One module per format; this is the list of them."""
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol, cast
 
 from dejadit.errors import DejaditError
+from dejadit.formats.documents import XLIFF
 from dejadit.formats.entry import Entry, Languages, Skipped
 from dejadit.formats.reading import extension
 from dejadit.formats.table import DELIMITED, WORKBOOKS
 
 _READERS = {".tmx": "tmx", ".po": "gettext", ".mo": "gettext"}
 _READERS |= dict.fromkeys((*DELIMITED, *WORKBOOKS), "tsv")
+_READERS |= dict.fromkeys(XLIFF, "bilingual")
+_KEYED = (".json", ".arb", ".xml")  # One language a file, so that they come in pairs.
+_READERS |= dict.fromkeys(_KEYED, "bilingual")
 _WRITERS = {".tmx": "tmx", ".tsv": "tsv"}
 
 
@@ -29,6 +33,21 @@ class MemoryWriter(Protocol):
 
 def is_memory_file(path: Path) -> bool:
     return extension(path) in _READERS
+
+
+def is_keyed(path: Path) -> bool:
+    return extension(path) in _KEYED
+
+
+def pair_up(paths: Sequence[Path]) -> list[tuple[Path, Path | None]]:
+    """Each file, with its translation if it is of a format that holds one language."""
+    pairs, remaining = [], iter(paths)
+    for path in remaining:
+        partner = next(remaining, path) if is_keyed(path) else None
+        if partner and (partner == path or extension(partner) != extension(path)):
+            raise DejaditError(f"{path} holds one language. Name the translated file after it.")
+        pairs.append((path, partner))
+    return pairs
 
 
 def memory_reader(path: Path) -> MemoryReader:

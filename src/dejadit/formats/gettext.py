@@ -13,25 +13,26 @@ from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Languages, Skipped
 from dejadit.formats.reading import reading
 from dejadit.text.languages import compatible, parse_tag
+from dejadit.text.plurals import served_numbers
 from dejadit.text.segment import Segment
 
 _WHOLE_LINE = re.compile(rb'\s*(#.*|(?:msg(?:id|str)\S*\s+)?"(?:[^"\\]|\\.)*")\s*')
 
 
 def languages(path: Path) -> tuple[str | None, str | None]:
-    source, target = _declared(_load(path))
+    source, target = declared(load(path))
     return source or "en", target  # Gettext's message ids are English unless the header says so.
 
 
 def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
-    catalogue = _load(path)
-    for declared, language in zip(_declared(catalogue), wanted, strict=True):
-        if declared and not compatible(declared, language):
+    catalogue = load(path)
+    for stated, language in zip(declared(catalogue), wanted, strict=True):
+        if stated and not compatible(stated, language):
             raise DejaditError(
-                f"{path} is a catalogue for {declared}, and cannot serve {wanted}. "
+                f"{path} is a catalogue for {stated}, and cannot serve {wanted}. "
                 "Check --from and --to, or the file's Language header."
             )
-    forms = _plural_forms(catalogue)
+    forms = plural_forms(catalogue.metadata.get("Plural-Forms", "")) or [[1], [2, 3]]
     for message in catalogue:
         line = getattr(message, "linenum", None) or 0
         if message.obsolete:
@@ -39,30 +40,44 @@ def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
         if "fuzzy" in getattr(message, "flags", ()):
             yield Skipped(str(path), line, "it is marked fuzzy")
             continue
-        pairs = [(message.msgid, message.msgstr)]
-        if message.msgid_plural:
-            targets = [message.msgstr_plural.get(form, "") for form in forms]
-            pairs = list(zip((message.msgid, message.msgid_plural), targets, strict=True))
-        for source, target in pairs:
-            yield Entry(Segment(source), Segment(target), message.msgctxt or "", line=line)
+        context = message.msgctxt or ""
+        units = (
+            [(message.msgid, message.msgstr, context)]
+            if not message.msgid_plural
+            else [
+                (
+                    message.msgid if numbers == [1] else message.msgid_plural,
+                    message.msgstr_plural.get(form, ""),
+                    form_context(context, form, len(forms)),
+                )
+                for form, numbers in enumerate(forms)
+            ]
+        )
+        for source, target, context in units:
+            yield Entry(Segment(source), Segment(target), context, line=line)
 
 
-def _declared(catalogue: Any) -> tuple[str | None, str | None]:
+def declared(catalogue: Any) -> tuple[str | None, str | None]:
     header = catalogue.metadata
     return parse_tag(header.get("X-Source-Language", "")), parse_tag(header.get("Language", ""))
 
 
-def _plural_forms(catalogue: Any) -> tuple[int, int]:
-    """Which forms translate the singular and the plural. In Arabic they are not the first two."""
-    rule = re.search(r"plural\s*=([^;]+)", catalogue.metadata.get("Plural-Forms", ""))
+def plural_forms(header: str) -> list[list[int]]:
+    """The numbers that each form serves. Empty if there is no rule, as in a template."""
+    rule = re.search(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)", header)
     try:
-        form = gettext.c2py(rule[1] if rule else "")
-        return form(1), form(5)
-    except (ValueError, ZeroDivisionError):  # No rule, or the template's "EXPRESSION".
-        return 0, 1
+        served = served_numbers(gettext.c2py(rule[2] if rule else ""))
+    except (ValueError, ZeroDivisionError):
+        return []
+    return [served.get(form, []) for form in range(int(rule[1]) if rule else 0)]
 
 
-def _load(path: Path) -> Any:
+def form_context(context: str, form: int, forms: int) -> str:
+    """Where several forms translate one plural source, the context tells them apart."""
+    return f"{context}[{form}]" if forms > 2 else context
+
+
+def load(path: Path) -> Any:
     with reading(path):
         content = path.read_bytes()
         compiled = path.suffix.lower() == ".mo"

@@ -1,36 +1,37 @@
 """Workbooks: XLSX, XLS and ODS in, XLSX out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import python_calamine
 
 from dejadit.errors import DejaditError
+from dejadit.formats.documents.package import Package
 from dejadit.formats.entry import FORBIDDEN_CHARACTER
 from dejadit.formats.reading import reading
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows of the first sheet that holds anything."""
+def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
+    """By sheet, the rows that hold text, each with its number."""
+    if path.suffix.lower() != ".xls":
+        Package(path)  # Refuses a zip bomb.
+    sheets = {}
     try:
         with reading(path), path.open("rb") as file:
             workbook = python_calamine.load_workbook(file)
-            sheets = (
-                workbook.get_sheet_by_name(name, load_merged_cells=False)
-                for name in workbook.sheet_names
-            )
-            rows = next(
-                filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), []
-            )
+            for name in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                rows = (list(map(_text, cells)) for cells in sheet.to_python(skip_empty_area=False))
+                sheets[name] = [row for row in enumerate(rows, 1) if any(map(str.strip, row[1]))]
     except python_calamine.CalamineError as error:
         raise DejaditError(
             f"{path} is cut off or is no workbook ({error}). Save it again."
         ) from error
-    for line, cells in enumerate(rows, 1):
-        yield (
-            line,
-            [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in cells],
-        )
+    return sheets
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def write_rating_sheet(path: Path, rows: Sequence[Sequence[str]]) -> None:

@@ -48,16 +48,21 @@ def read_rows(path: Path) -> Iterator[Row]:
     if extension(path) in WORKBOOKS:
         from dejadit.formats import spreadsheet
 
-        yield from (row for row in spreadsheet.read_rows(path) if any(map(str.strip, row[1])))
+        yield from next(filter(None, spreadsheet.read_sheets(path).values()), [])
         return
-    separator = _separator(path)
-    quoted = separator != "\t" or _is_quoted(_lines(path, "Checking"))
+    separator, quoted = dialect(path)
     rows = _split(_lines(path, "Importing"), separator, quoted, path)
     for line, cells in rows:
         if any(map(str.strip, cells)) and not (
             line == 1 and _HINT.fullmatch(separator.join(cells))
         ):
             yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
+
+
+def dialect(path: Path) -> tuple[str, bool]:
+    """The separator, and whether quotation marks wrap cells."""
+    separator = _separator(path)
+    return separator, separator != "\t" or _is_quoted(_lines(path, "Checking"))
 
 
 def _lines(path: Path, label: str) -> Iterator[str]:
@@ -124,7 +129,7 @@ def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
     """Write plain TSV if that reads back the same, and otherwise quote as spreadsheets do."""
 
     def guarded() -> Iterator[list[str]]:
-        return map(_guard, rows())
+        return map(guard, rows())
 
     def plain() -> Iterator[str]:
         return ("\t".join(cells) + "\n" for cells in guarded())
@@ -140,10 +145,10 @@ def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
 
 def write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark.
-        csv.writer(file).writerows(map(_guard, rows))
+        csv.writer(file).writerows(map(guard, rows))
 
 
-def _guard(cells: Sequence[str]) -> list[str]:
+def guard(cells: Sequence[str]) -> list[str]:
     return ["'" + cell if _NEEDS_GUARD.match(cell) else cell for cell in cells]
 
 

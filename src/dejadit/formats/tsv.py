@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,34 +12,37 @@ from dejadit.formats.entry import Entry, Languages, Skipped
 from dejadit.text.languages import acceptable_tags, header_language
 from dejadit.text.segment import Segment
 
-_HEADER_WITHIN = 5
+HEADER_WITHIN = 5
 _ROLES = {
-    "source": re.compile(r"(source|src|original)([ _-]?(text|segment|string))?|msgid"),
+    "source": re.compile(r"(source|src|original)([ _-]?(text|segment|string|term))?|msgid|term"),
     "target": re.compile(
-        r"(target|tgt|trg|translation|reference)([ _-]?(text|segment|string))?|msgstr"
+        r"(target|tgt|trg|translation|reference)([ _-]?(text|segment|string|term))?|msgstr"
     ),
     "context": re.compile(r"context|msgctxt"),
 }
 
 
 @dataclass(frozen=True)
-class _Header:
+class Header:
     line: int
     roles: dict[str, int]
     languages: dict[str, int]
 
 
 def languages(path: Path) -> tuple[str | None, str | None]:
-    header = _find_header(list(itertools.islice(table.read_rows(path), _HEADER_WITHIN)))
+    return declared(find_header(list(itertools.islice(table.read_rows(path), HEADER_WITHIN))))
+
+
+def declared(header: Header | None) -> tuple[str | None, str | None]:
     tags = list(header.languages) if header else []
-    return tags[0] if tags else None, tags[1] if len(tags) == 2 else None
+    return tags[0] if len(tags) > 1 else None, tags[1] if len(tags) == 2 else None
 
 
 def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
     rows = table.read_rows(path)
-    first = list(itertools.islice(rows, _HEADER_WITHIN))
-    header = _find_header(first)
-    columns = _named_columns(header, wanted, path) if header else _leading_columns(first, path)
+    first = list(itertools.islice(rows, HEADER_WITHIN))
+    header = find_header(first)
+    columns = named_columns(header, wanted, path) if header else _leading_columns(first, path)
     for line, cells in itertools.chain(first, rows):
         if header and line <= header.line:
             continue
@@ -50,22 +53,28 @@ def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
         yield Entry(Segment(source), Segment(target), context, line=line)
 
 
-def _find_header(rows: list[table.Row]) -> _Header | None:
-    """The header, which may stand below a title: it names two roles or two languages."""
-    for line, cells in rows:
+def find_header(rows: Sequence[table.Row], fewest: int = 2) -> Header | None:
+    """The header, which may stand below a title: it names so many roles or languages."""
+    for line, cells in rows[:HEADER_WITHIN]:
         names = [cell.strip().casefold() for cell in cells]
         roles = table.find_columns(cells, _ROLES)
         tags = {tag: column for column, name in enumerate(names) if (tag := header_language(name))}
-        if {"source", "target"} <= roles.keys():
-            return _Header(line, roles, {})
-        if len(tags) >= 2:
-            return _Header(line, roles, tags)
+        if "source" in roles and ("target" in roles or fewest == 1):
+            return Header(line, roles, {})
+        if len(tags) > 2 or "en" in tags or "key" in names:
+            # A first column called "id" holds keys, and not Indonesian.
+            tags = {tag: n for tag, n in tags.items() if (tag, n) != ("id", 0)}
+        # One language alone must be English or be spelt out: "No" and "It" are words, too.
+        if len(tags) >= 2 or (
+            fewest == 1 and any(t == "en" or len(names[n]) > 2 for t, n in tags.items())
+        ):
+            return Header(line, roles, tags)
         if sum(map(bool, names)) > 1:
             break  # Data has begun: a later "English<TAB>German" is a unit.
     return None
 
 
-def _named_columns(header: _Header, wanted: Languages, path: Path) -> list[int]:
+def named_columns(header: Header, wanted: Languages, path: Path) -> list[int]:
     context = header.roles.get("context", -1)
     if not header.languages:
         return [header.roles["source"], header.roles["target"], context]
@@ -98,6 +107,6 @@ def write(path: Path, pair: Languages, entries: Callable[[], Iterable[Entry]]) -
             yield [*cells, entry.context] if entry.context else cells
 
     # A first unit that looks like a header needs a real one above it.
-    first = list(enumerate(itertools.islice(rows(), _HEADER_WITHIN)))
-    header = [list(_ROLES)] if _find_header(first) else []
+    first = list(enumerate(itertools.islice(rows(), HEADER_WITHIN)))
+    header = [list(_ROLES)] if find_header(first) else []
     table.write_rows(path, lambda: itertools.chain(header, rows()))

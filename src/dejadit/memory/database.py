@@ -1,6 +1,9 @@
 """Connections to the SQL store, which is migrated when it is first opened."""
 
+import shutil
 import sqlite3
+import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +14,7 @@ from filelock import FileLock
 from dejadit.errors import DejaditError
 from dejadit.memory import schema
 
+_MAX_NAME = 200
 _WAIT_SECONDS = 600  # A writer queues behind another's import, which can take minutes.
 
 
@@ -83,3 +87,15 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA cache_size = -32768")
     connection.execute("PRAGMA journal_size_limit = 67108864")
+
+
+def scratch_database() -> Database:
+    """One that is deleted with its object."""
+    database = Database(Path(tempfile.mkdtemp(prefix="dejadit-")))
+    weakref.finalize(database, shutil.rmtree, database.folder, ignore_errors=True)
+    return database
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or len(name) > _MAX_NAME or not name.isprintable():
+        raise DejaditError(f"A name needs 1 to {_MAX_NAME} printable characters.")

@@ -1,5 +1,6 @@
 """Reading files into a memory, inside the caller's transaction."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from dejadit import formats
 from dejadit.errors import DejaditError
+from dejadit.formats.bilingual import read_pair
 from dejadit.formats.entry import Entry, Skipped
 from dejadit.memory.store import Store
 from dejadit.text.languages import compatible
@@ -29,6 +31,8 @@ def declared_languages(
         if source and target:
             break
         first, second = formats.memory_reader(path).languages(path)
+        if formats.is_keyed(path):  # One language: the first file's is the source.
+            first, second = (first, None) if path == paths[0] else (None, first)
         if first and second and (_names(source, second, first) or _names(target, first, second)):
             first, second = second, first
         source, target = source or first, target or second
@@ -40,11 +44,16 @@ def _names(given: str | None, this: str, other: str) -> bool:
 
 
 def import_files(store: Store, connection: sa.Connection, paths: Sequence[Path]) -> ImportReport:
-    report = ImportReport()
-    for path in paths:
-        file = _File(path, store)
-        name = str(path.absolute()).encode(errors="replace").decode()
-        added = store.insert(connection, file.usable_entries(), name)
+    report, batch = ImportReport(), time.time_ns()
+    for path, translation in formats.pair_up(paths):
+        items = (
+            read_pair(path, translation, store.languages)
+            if translation
+            else formats.memory_reader(path).read(path, store.languages)
+        )
+        file = _File(translation or path, items)
+        name = str(file.path.absolute()).encode(errors="replace").decode()
+        added = store.insert(connection, file.usable_entries(), name, batch)
         if not file.usable:
             raise DejaditError(f"{path} holds no translation units{file.why_not()}.")
         report.added += added
@@ -56,12 +65,12 @@ def import_files(store: Store, connection: sa.Connection, paths: Sequence[Path])
 @dataclass
 class _File:
     path: Path
-    store: Store
+    items: Iterator[Entry | Skipped]
     usable: int = 0
     skipped: list[Skipped] = field(default_factory=list)
 
     def usable_entries(self) -> Iterator[Entry]:
-        for item in formats.memory_reader(self.path).read(self.path, self.store.languages):
+        for item in self.items:
             if isinstance(item, Skipped):
                 self.skipped.append(item)
             elif fault := item.fault():

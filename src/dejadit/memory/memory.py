@@ -1,32 +1,33 @@
 """A translation memory: the public face of the store, the index and the state cache."""
 
-import os
+import itertools
 import shutil
-import tempfile
-import weakref
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import sqlalchemy as sa
 
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Languages, check_input, checked_entry
-from dejadit.memory.database import Database
+from dejadit.memory.database import Database, check_name, scratch_database
 from dejadit.memory.importing import ImportReport, declared_languages, import_files
+from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.store import LOCAL_OWNER, MemoryInfo, Store, list_memories
 from dejadit.memory.unit import Match, Unit, source_key
+from dejadit.paths import StrPath
 from dejadit.text import languages
-from dejadit.text.words import words
+from dejadit.text.markup import untagged_words
+from dejadit.text.words import fold
 
 if TYPE_CHECKING:
     from dejadit.memory.index import Index, Snapshot, Tokenise
 
-StrPath = str | os.PathLike[str]
-_MAX_NAME = 200
+
+_MOST_TWINS = 50
 
 
 class Memory:
@@ -38,6 +39,7 @@ class Memory:
         self.source, self.target = store.languages
         self.states = StateCache(paths.home(), cache_scope or store.uid)
         self._derived = store.database.folder / "indexes" / store.uid
+        self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
 
     @classmethod
@@ -66,11 +68,11 @@ class Memory:
     ) -> "Memory":
         """A memory that lasts as long as this object. The file is only read."""
         scope = f"file:{Path(file).resolve()!a}"
-        return cls._imported(_scratch_database(), "file", [file], source, target, scope)[0]
+        return cls._imported(scratch_database(), "file", [file], source, target, scope)[0]
 
     def without(self, ids: Container[int]) -> "Memory":
         """A short-lived copy that lacks these units, and shares this memory's cached states."""
-        database = _scratch_database()
+        database = scratch_database()
         with database.write() as connection:
             store = Store.create(database, connection, self.name, self.store.languages)
             kept = (
@@ -101,10 +103,14 @@ class Memory:
     def all() -> list[MemoryInfo]:
         return list_memories(Database(paths.home()), LOCAL_OWNER)
 
-    def import_file(self, file: StrPath) -> ImportReport:
-        """Add a file's units: all of them, or on an error none. Repeating it adds nothing."""
+    def import_file(self, file: StrPath, translation: StrPath | None = None) -> ImportReport:
+        """Add a file's units: all of them, or on an error none. Repeating it adds nothing.
+
+        `translation` is the target language's file, for JSON and Android strings.
+        """
+        files = [Path(name) for name in (file, translation) if name]
         with self.store.database.write() as connection:
-            report = import_files(self.store, connection, [Path(file)])
+            report = import_files(self.store, connection, files)
         self.index()
         return report
 
@@ -117,6 +123,45 @@ class Memory:
     def add(self, source: str, target: str, context: str = "") -> int:
         """Make this the newest translation of its source, and return the unit's id."""
         return self.store.confirm(checked_entry(source, target, context))
+
+    def edit(
+        self,
+        unit_id: int,
+        source: str | None = None,
+        target: str | None = None,
+        context: str | None = None,
+    ) -> int:
+        """Replace a unit with a changed one, and return the new id. Changed text drops the codes."""
+        unit = self.store.by_id([unit_id] if 0 < unit_id < 2**63 else []).get(unit_id)
+        if unit is None:
+            raise self.store.no_unit(unit_id)
+        given = (source, target, context)
+        old = (unit.source.text, unit.target.text, unit.context)
+        entry = checked_entry(
+            *(was if new is None else new for new, was in zip(given, old, strict=True))
+        )
+        if source is None and target is None:
+            entry = Entry(unit.source, unit.target, entry.context)
+        return self.store.confirm(entry, replacing=unit_id)
+
+    def undo(self) -> tuple[list[str], int]:
+        """Take back the latest import. Returns its files, and how many units were removed."""
+        return self.store.undo_import()
+
+    def concordance(
+        self, text: str, side: Literal["both", "source", "target"] = "both", limit: int = 20
+    ) -> list[Unit]:
+        """The units that hold the text, in any case."""
+        wanted = " ".join(fold(text).split())
+        if not wanted or limit < 1:
+            raise DejaditError("Give some text to look for, and a limit of at least 1.")
+        places = (1, 2) if side == "both" else (1 + ((side == "target") != self._is_reversed),)
+        hits = (
+            row[0] for row in self.store.texts() if any(wanted in fold(str(row[n])) for n in places)
+        )
+        return sorted(
+            self.store.by_id(itertools.islice(hits, limit)).values(), key=lambda unit: unit.id
+        )
 
     def remove(self, *ids: int) -> None:
         self.store.remove(ids)
@@ -168,26 +213,38 @@ class Memory:
         """The units whose source differs from each text only in case or spacing, newest first."""
         keys = {text: source_key(text) for text in texts}
         found = defaultdict(list)
-        units = self.store.by_source_key(keys.values())
+        if self._is_reversed:  # The store has a key for its sources only.
+            index = self.index()
+            twins = (number for text in texts for number, _ in index.top(text, _MOST_TWINS, 1))
+            units = list(self.store.by_id(twins).values())
+        else:
+            units = self.store.by_source_key(keys.values())
         for unit in sorted(units, key=lambda unit: (unit.changed, unit.id), reverse=True):
             found[source_key(unit.source.text)].append(unit)
         return {text: found[key] for text, key in keys.items()}
 
-    def index(self, tokenise: "Tokenise" = words) -> "Snapshot":
+    def index(self, tokenise: "Tokenise" = untagged_words) -> "Snapshot":
         from dejadit.memory.index import Index  # Numba takes long to load.
 
-        fresh = Index(self.store, self._derived, tokenise)
+        fresh = Index(self.store, self._derived / ("reversed" * self._is_reversed), tokenise)
         return self._indexes.setdefault(tokenise, fresh).current()
 
-    def check_languages(self, source: str | None, target: str | None) -> None:
-        _check_languages(self.store, source, target)
+    def facing(self, source: str | None, target: str | None) -> "Memory":
+        """This memory, read backwards if that is the direction asked for."""
+        store, backwards = self.store, Languages(self.target, self.source)
+        if not _serves(store.languages, source, target) and _serves(backwards, source, target):
+            kind = Store if self._is_reversed else ReversedStore
+            return Memory(
+                kind(store.database, store.id, store.uid, store.name, backwards), self.states.scope
+            )
+        _check_languages(store, source, target)
+        return self
 
 
 def _find(
     database: Database, connection: sa.Connection, name: str, source: str | None, target: str | None
 ) -> Store | None:
-    if not name.strip() or len(name) > _MAX_NAME or not name.isprintable():
-        raise DejaditError(f"A memory's name needs 1 to {_MAX_NAME} printable characters.")
+    check_name(name)
     store = Store.find(database, connection, name)
     if store:
         _check_languages(store, source, target)
@@ -213,9 +270,13 @@ def _find_or_create(
     return Store.create(database, connection, name, pair)
 
 
+def _serves(pair: Languages, source: str | None, target: str | None) -> bool:
+    return all(map(languages.compatible, (source or pair.source, target or pair.target), pair))
+
+
 def _check_languages(store: Store, source: str | None, target: str | None) -> None:
-    wanted = Languages(source or store.languages.source, target or store.languages.target)
-    if not all(map(languages.compatible, wanted, store.languages)):
+    if not _serves(store.languages, source, target):
+        wanted = Languages(source or store.languages.source, target or store.languages.target)
         raise DejaditError(
             f"Memory {store.name!r} goes from {store.languages}, not {wanted}. "
             "Use those languages, or another memory."
@@ -228,9 +289,3 @@ def _unknown(database: Database, name: str) -> DejaditError:
         f"There is no memory {name!r}{f' (there are: {names})' if names else ''}. Create it with "
         "`dejadit memory import`, or with `dejadit memory add` and --from and --to."
     )
-
-
-def _scratch_database() -> Database:
-    database = Database(Path(tempfile.mkdtemp(prefix="dejadit-")))
-    weakref.finalize(database, shutil.rmtree, database.folder, ignore_errors=True)
-    return database

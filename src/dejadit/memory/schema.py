@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0001"  # The newest migration. Knowing it saves loading Alembic at every start.
+REVISION = "0002"  # The newest migration. Knowing it saves loading Alembic at every start.
 
 metadata = sa.MetaData()
 _Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
@@ -32,6 +32,7 @@ imports = sa.Table(
     sa.Column("id", _Id, primary_key=True),
     _memory_id(),
     sa.Column("file", sa.Text, nullable=False),
+    sa.Column("batch", sa.BigInteger),  # Shared by the files of one command, which undo together.
     sqlite_autoincrement=True,
 )
 
@@ -63,4 +64,23 @@ removals = sa.Table(
     _memory_id(),
     sa.Column("unit_id", sa.BigInteger, nullable=False),
     sa.PrimaryKeyConstraint("memory_id", "unit_id"),
+)
+
+glossaries = sa.Table(
+    "glossaries",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("owner", "name", "source", "target")),
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.UniqueConstraint("owner", "name", name="glossaries_by_name"),
+    sqlite_autoincrement=True,
+)
+
+terms = sa.Table(
+    "terms",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("glossary_id", sa.ForeignKey("glossaries.id", ondelete="CASCADE"), nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("source", "target", "kind")),
+    sa.UniqueConstraint("glossary_id", "source", "target", name="terms_by_text"),
 )

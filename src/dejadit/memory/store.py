@@ -51,6 +51,8 @@ def list_memories(database: Database, owner: str) -> list[MemoryInfo]:
 class Store:
     """Methods that take a connection are parts of the caller's transaction."""
 
+    source_column = _u.source
+
     database: Database
     id: int
     uid: str
@@ -99,7 +101,7 @@ class Store:
 
     def sources_after(self, unit_id: int) -> Iterator[tuple[int, int, str]]:
         """Id, time added and source text of each later unit."""
-        return self._in_order(sa.select(_u.id, _u.added, _u.source).where(_OURS), unit_id)
+        return self._in_order(sa.select(_u.id, _u.added, self.source_column).where(_OURS), unit_id)
 
     def count_after(self, unit_id: int) -> int:
         return int(self._rows(sa.select(sa.func.count()).where(_OURS, _u.id > unit_id))[0][0])
@@ -112,31 +114,43 @@ class Store:
         query = sa.select(removals.c.unit_id).where(removals.c.memory_id == self.id)
         return [row[0] for row in self._rows(query)]
 
-    def insert(self, connection: sa.Connection, entries: Iterable[Entry], file: str) -> int:
+    def insert(
+        self, connection: sa.Connection, entries: Iterable[Entry], file: str, batch: int = 0
+    ) -> int:
         """Add the entries that are new, as one import, and return how many they were."""
         self._touch(connection)
-        record = imports.insert().values(memory_id=self.id, file=file).returning(imports.c.id)
-        origin = {"memory_id": self.id, "import_id": connection.execute(record).scalar_one()}
+        record = imports.insert().values(memory_id=self.id, file=file, batch=batch)
+        number = connection.execute(record.returning(imports.c.id)).scalar_one()
+        origin = {"memory_id": self.id, "import_id": number}
         now = time.time_ns() // 1000
         added = 0
-        for batch in chunks(entries, _ROWS_PER_QUERY):
-            rows = [entry_row(entry, now) | origin for entry in batch]
+        for group in chunks(entries, _ROWS_PER_QUERY):
+            rows = [entry_row(entry, now) | origin for entry in group]
             added += connection.execute(insert(units).on_conflict_do_nothing(), rows).rowcount
-        if not added:
-            connection.execute(imports.delete().where(imports.c.id == origin["import_id"]))
+        same_file = sa.select(sa.func.count()).where(
+            imports.c.memory_id == self.id, imports.c.file == file
+        )
+        if not added and connection.execute(same_file).scalar_one() > 1:  # A mere repeat.
+            connection.execute(imports.delete().where(imports.c.id == number))
         return added
 
-    def confirm(self, entry: Entry) -> int:
+    def confirm(self, entry: Entry, replacing: int | None = None) -> int:
         """Add the entry, or renew its twin, as the newest translation of its source."""
         row = entry_row(entry, time.time_ns() // 1000) | {"memory_id": self.id}
         rivals = sa.select(sa.func.max(_u.changed)).where(_OURS, _u.source_key == row["source_key"])
         with self.database.write() as connection:
             self._touch(connection)
+            if replacing is not None:
+                old = sa.select(_u.details).where(_u.memory_id == self.id, _u.id == replacing)
+                row["details"] = connection.execute(old).scalar()
+                self._remove(connection, _u.id == replacing)
             # An imported date may lie in the future, or the clock may have been set back.
             newest = connection.execute(rivals, {"memory": self.id}).scalar() or 0
             row["changed"] = max(row["changed"], newest + 1)
+            # What a person has confirmed is no longer an import's to take back.
             statement = insert(units).on_conflict_do_update(
-                ["memory_id", "source_key", "digest"], set_={"changed": row["changed"]}
+                ["memory_id", "source_key", "digest"],
+                set_={"changed": row["changed"], "import_id": None},
             )
             return int(connection.execute(statement.returning(_u.id), row).scalar_one())
 
@@ -144,12 +158,38 @@ class Store:
         with self.database.write() as connection:
             self._touch(connection)
             for unit_id in dict.fromkeys(ids):
-                ours = units.delete().where(_u.memory_id == self.id, _u.id == unit_id)
-                if not 0 < unit_id < 2**63 or not connection.execute(ours).rowcount:
-                    raise DejaditError(
-                        f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids."
-                    )
-                connection.execute(removals.insert().values(memory_id=self.id, unit_id=unit_id))
+                if not 0 < unit_id < 2**63 or not self._remove(connection, _u.id == unit_id):
+                    raise self.no_unit(unit_id)
+
+    def undo_import(self) -> tuple[list[str], int]:
+        """Only the latest, since a later import may have counted an earlier one's units as its own."""
+        ours = imports.c.memory_id == self.id
+        latest = sa.select(imports.c.batch).where(ours).order_by(imports.c.id.desc()).limit(1)
+        with self.database.write() as connection:
+            self._touch(connection)
+            chosen = ours & (imports.c.batch == connection.execute(latest).scalar())
+            files = list(connection.execute(sa.select(imports.c.file).where(chosen)).scalars())
+            if not files:
+                raise DejaditError(f"Memory {self.name!r} has no import to undo.")
+            count = self._remove(
+                connection, _u.import_id.in_(sa.select(imports.c.id).where(chosen))
+            )
+            connection.execute(imports.delete().where(chosen))
+        return files, count
+
+    def texts(self) -> Iterator[tuple[int, str, str]]:
+        return self._in_order(sa.select(_u.id, _u.source, _u.target).where(_OURS))
+
+    def no_unit(self, unit_id: int) -> DejaditError:
+        return DejaditError(
+            f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids."
+        )
+
+    def _remove(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
+        chosen = (_u.memory_id == self.id) & which
+        gone = sa.select(_u.memory_id, _u.id).where(chosen)
+        connection.execute(removals.insert().from_select(["memory_id", "unit_id"], gone))
+        return connection.execute(units.delete().where(chosen)).rowcount
 
     def delete(self) -> None:
         with self.database.write() as connection:

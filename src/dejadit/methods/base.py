@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from dejadit.decoding.request import Output, Request, Rescorer
 from dejadit.memory.unit import Match
 from dejadit.methods.codec import Codec
+from dejadit.methods.spelling import spell
 from dejadit.text.stand_ins import Protected
 
 
@@ -24,7 +25,8 @@ class Plan(Protocol):
     def revise(self, output: Output) -> "Plan | None":
         """A better plan, if the output shows that this one misled the model."""
 
-    def read(self, output: Output) -> Draft: ...
+    def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
+        """`spellings` are texts that were pinned, and that the model may be unable to spell."""
 
 
 class Method(Protocol):
@@ -43,8 +45,8 @@ class PlainPlan:
     def revise(self, output: Output) -> Plan | None:
         return None
 
-    def read(self, output: Output) -> Draft:
-        return Draft(self.codec.tokenizer.decode(output.tokens), [])
+    def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
+        return Draft(spell(self.codec.tokenizer, output.tokens, spellings), [])
 
 
 @dataclass(frozen=True)

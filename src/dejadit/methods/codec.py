@@ -2,14 +2,20 @@
 
 import functools
 import unicodedata
+from dataclasses import replace
+
+import regex
 
 from dejadit.decoding.request import Request
 from dejadit.formats.entry import Languages
 from dejadit.memory.unit import Unit
+from dejadit.methods.layout import plain_pair
 from dejadit.models.direction import instruction
 from dejadit.models.model import Model
+from dejadit.text import placeholders
 from dejadit.text.stand_ins import Protected, protect
 
+_CAPITALS = regex.compile(r"(?<![%\w])\p{Lu}+\b")
 _LONGEST_SENTENCE = 200  # Tokens. Models drop clauses from longer ones.
 
 
@@ -22,8 +28,19 @@ class Codec:
         self._longest = min(_LONGEST_SENTENCE, model.max_tokens // 2 - len(self.instruction) - 1)
         self._spells = functools.lru_cache(maxsize=1 << 14)(self._can_carry)
 
-    def protect(self, sentence: str, respell: bool = True) -> Protected:
-        return protect(sentence, self._spells, respell)
+    def protect(self, sentence: str, respell: bool = True, number: int | None = None) -> Protected:
+        protected = protect(sentence, self._spells, respell, number)
+        if not placeholders.without(protected.text).isupper():
+            return protected
+        calm = _CAPITALS.sub(self._calm, protected.text)
+        if calm == protected.text:
+            return protected
+        return replace(protected, text=calm[:1].upper() + calm[1:], shouted=True)
+
+    def _calm(self, found: "regex.Match[str]") -> str:
+        """An ordinary word in lower case. A short one that the model does not know is an acronym."""
+        word = found[0].lower()
+        return word if len(word) > 5 or f"▁{word}" in self.tokenizer.source.ids else found[0]
 
     def fits(self, sentence: str) -> bool:
         if len(sentence) > 20 * self._longest:
@@ -41,8 +58,9 @@ class Codec:
 
     def unit_texts(self, unit: Unit) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""
-        source = self.protect(unit.source.text.strip())
-        return source.text, source.disguise(unit.target.text)
+        source, target = plain_pair(unit.source, unit.target)
+        protected = self.protect(source.strip())
+        return protected.text, protected.disguise(target)
 
     def _can_carry(self, character: str) -> bool:
         """A letter needs only to be read. A symbol must come out again, too."""

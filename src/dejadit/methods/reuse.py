@@ -1,55 +1,81 @@
 """Exact matches, which skip the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.result import Result
+from dejadit.text import markup, placeholders
+from dejadit.text.segment import Code, CodeKind, Segment, build
 from dejadit.text.words import split_margins, words
 
 
 class Query(NamedTuple):
-    text: str
-    context: str
+    segment: Segment
+    context: str = ""
+    number: int | None = None  # For a plural form: a number that it serves.
 
 
 def reuse(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, Result]:
-    """Results for the texts that a memory holds. The first memory that has one decides."""
+    """Results for the segments that a memory holds. The first memory that has one decides."""
     results: dict[Query, Result] = {}
     for memory in memories:
-        pending = [
-            query for query in queries if query not in results or results[query].origin != "exact"
-        ]
-        twins = memory.same_source([query.text for query in pending])
+        pending = [q for q in queries if q not in results or results[q].origin != "exact"]
+        twins = memory.same_source([query.segment.text for query in pending])
         for query in pending:
-            result = _from_units(query, twins[query.text])
+            units = twins[query.segment.text]
+            result = _from_units(query, units) if units else None
             if result and (query not in results or result.origin == "exact"):
                 results[query] = result
     return results
 
 
 def _from_units(query: Query, units: list[Unit]) -> Result | None:
-    before, text, after = split_margins(query.text)
-    # Without its codes, a unit that has a placeholder says something else.
-    units = [unit for unit in units if all(code.kind != "standalone" for code in unit.source.codes)]
-    same = [unit for unit in units if unit.source.text.strip() == text]
-    units = [unit for unit in same if not unit.source.codes] or same or _other_case(text, units)
-    units = [unit for unit in units if unit.target.text.strip()]
+    units = _serving(query.segment, units)
     if not units:
         return None
-    in_context = [unit for unit in units if unit.context == query.context]
-    unit = in_context[0] if query.context and in_context else units[0]
-    warnings = []
+    in_context = [unit for unit in units if query.context and unit.context == query.context]
+    unit, warnings = (in_context or units)[0], []
     rivals = {other.target.text.strip() for other in units if other.context != unit.context}
-    if rivals - {unit.target.text.strip()} and not (query.context and in_context):
+    if rivals - {unit.target.text.strip()} and not in_context:
         warnings.append("The memory has other translations in other contexts; this is the newest.")
-    match = Match.of(unit, text, 1.0)
-    target = unit.target.text
-    if unit.source.text != query.text:
-        target = before + _follow_case(text, unit.source.text.strip(), target.strip()) + after
-    origin = "exact" if match.score == 1 else "adapted"
-    return Result(query.text, target, origin, match.score, [match], warnings)  # type: ignore[arg-type]
+    before, text, after = split_margins(query.segment.text)
+    exact = unit.source.text.strip() == text and unit.source.shape() == query.segment.shape()
+    target = (
+        _with_codes_of(query.segment, unit) if query.segment.codes else Segment(unit.target.text)
+    )
+    if unit.source.text != query.segment.text and not target.codes:
+        target = Segment(
+            before + _follow_case(text, unit.source.text.strip(), target.text.strip()) + after
+        )
+    match = Match(unit.id, unit.source.text, unit.target.text, 1.0 if exact else 0.99)
+    result = Result(query.segment.text, target.text, "exact" if exact else "adapted", match.score)
+    return replace(result, matches=[match], warnings=warnings, codes=target.codes)
+
+
+def _serving(segment: Segment, units: list[Unit]) -> list[Unit]:
+    """The units whose target can be used as it is, of the closest kind that there is."""
+    text = segment.text.strip()
+    same = [u for u in units if u.source.text.strip() == text and u.target.text.strip()]
+    if segment.codes:
+        return [
+            unit
+            for unit in same
+            if (unit.source.text, unit.source.shape()) == (segment.text, segment.shape())
+            and sorted((c.id, c.kind) for c in unit.source.codes)
+            == sorted((c.id, c.kind) for c in unit.target.codes)
+        ]
+    # Without its codes, a unit that has a placeholder says something else.
+    whole = [u for u in units if all(c.kind is not CodeKind.STANDALONE for c in u.source.codes)]
+    same = [unit for unit in same if unit in whole]
+    return [unit for unit in same if not unit.source.codes] or same or _other_case(text, whole)
+
+
+def _with_codes_of(segment: Segment, unit: Unit) -> Segment:
+    own = {(a.id, a.kind): b for a, b in zip(unit.source.codes, segment.codes, strict=True)}
+    return build(own[p.id, p.kind] if isinstance(p, Code) else p for p in unit.target.parts())
 
 
 def _other_case(text: str, units: list[Unit]) -> list[Unit]:
@@ -60,12 +86,15 @@ def _other_case(text: str, units: list[Unit]) -> list[Unit]:
         if len(words(text)) > 1
         and (text.isupper() or not unit.source.text.isupper())
         and text.count("\n") == unit.source.text.strip().count("\n")
+        and placeholders.find(text) == placeholders.find(unit.source.text)
+        and not markup.lift_tags(Segment(text)).codes
+        and unit.target.text.strip()
     ]
 
 
 def _follow_case(text: str, source: str, target: str) -> str:
     if text.isupper() and not source.isupper():
-        return target.upper()
+        return placeholders.upper(target)
     if text[:1].isupper() and source[:1].islower():
         return target[:1].upper() + target[1:]
     return target

@@ -1,7 +1,7 @@
 """A prepared model, loaded."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Floats, starts_of
+from dejadit.iterables import weighed_chunks
 from dejadit.models.interface import Runner, Tokens
 from dejadit.models.tokenizer import Tokenizer
 from dejadit.models.transformer import StackShape, Transformer, TransformerRunner
 from dejadit.models.vocabulary import Vocabulary
 
-_FORCED_TOKENS = 768  # In one pass: enough for full speed, and few enough to stay in the cache.
+_FORCED_TOKENS = 256  # In one pass: enough for full speed, and few enough to stay in the cache.
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Model:
         """Run each source with its target given, in one decoder pass."""
         runner = self.runner()
         results: list[Forced] = []
-        for group in _groups(pairs):
+        for group in weighed_chunks(pairs, lambda pair: len(pair[1]), _FORCED_TOKENS):
             states = runner.encode([source for source, _ in group])
             inputs = [[self.start, *target[:-1]] for _, target in group]
             advance = runner.advance(states, inputs)
@@ -75,12 +76,3 @@ class Model:
             logits = runner.token_logits(advance, np.concatenate([target for _, target in group]))
             results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
         return results
-
-
-def _groups(pairs: Sequence[tuple[Tokens, Tokens]]) -> Iterator[Sequence[tuple[Tokens, Tokens]]]:
-    start = tokens = 0
-    for end, (source, target) in enumerate(pairs, 1):
-        tokens += len(source) + len(target)
-        if tokens >= _FORCED_TOKENS or end == len(pairs):
-            yield pairs[start:end]
-            start, tokens = end, 0

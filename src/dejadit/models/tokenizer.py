@@ -32,6 +32,18 @@ class Speller:
     def encode(self, text: str) -> list[int]:
         return [self._numbering[number] for number in self._processor.encode(text)]
 
+    def encode_glued(self, text: str) -> list[int]:
+        """The tokens of text that follows other text with no space."""
+        return [self._numbering[number] for number in self._glued.encode(text)]
+
+    @functools.cached_property
+    def _glued(self) -> SentencePieceProcessor:
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto.FromString(self._processor.serialized_model_proto())
+        model.normalizer_spec.add_dummy_prefix = False
+        return SentencePieceProcessor(model_proto=model.SerializeToString())
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         """The part of `text` that each of its tokens stands for."""
         return list(self._processor.encode_as_offset_mapping(text)["offsets"])

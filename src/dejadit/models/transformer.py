@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, starts_of
+from dejadit.iterables import weighed_chunks
 from dejadit.models.attention import Pool, Probe, Sight
 from dejadit.models.interface import Advance, Tokens
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
+_ENCODED_TOKENS = 192  # At once: enough for full speed, and few enough to stay in the cache.
 _NO_SLOTS = ints([])
 
 
@@ -68,6 +70,10 @@ class TransformerRunner:
         self._sentences = itertools.count()
 
     def encode(self, sources: Sequence[Tokens]) -> list[_State]:
+        groups = weighed_chunks(sources, len, _ENCODED_TOKENS)
+        return [state for group in groups for state in self._encode(group)]
+
+    def _encode(self, sources: Sequence[Tokens]) -> list[_State]:
         stack = self._model.encoder
         lengths = ints(list(map(len, sources)))
         starts = starts_of(lengths)

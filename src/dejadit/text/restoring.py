@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import regex
 
+from dejadit.text import placeholders
 from dejadit.text.stand_ins import Protected, StandIn
 
 
 class Restored(NamedTuple):
     text: str
-    misplaced: list[str]  # What the model dropped, and so had to be put in by position alone.
+    repairs: list[str]  # What had to be mended by position alone.
 
 
 class _Edit(NamedTuple):
@@ -19,32 +20,62 @@ class _Edit(NamedTuple):
 
 
 def restore(sentence: Protected, output: str) -> Restored:
-    if not sentence.letter:
+    """Whatever the model wrote, the text has each stand-in's original and each placeholder once."""
+    output = placeholders.upper(output) if sentence.shouted else output
+    if not sentence.letter and "%" not in output:
         return Restored(output, [])
+    shown = [
+        StandIn(item, item, made_up=True) for item in placeholders.PRINTF.findall(sentence.text)
+    ]
     edits: list[_Edit] = []
     misplaced = []
-    for stand_in in sentence.stand_ins:
+    for stand_in in sorted(
+        (*sentence.stand_ins, *shown), key=lambda item: item.text.startswith("%") * -len(item.text)
+    ):
         if edit := _find(stand_in, output, edits):
             edits.append(edit)
         else:
             misplaced.append(stand_in)
-    if any(stand_in.made_up for stand_in in sentence.stand_ins):
-        # A name that the model repeated or invented means nothing to the reader.
-        for found in regex.finditer(rf" ?{sentence.letter}\d+", output):
-            if _is_free(found.end() - 1, found.end(), edits):
-                edits.append(_Edit(*found.span(), ""))
+    repairs = [
+        f"the model dropped {_label(item)}; check where it was put back." for item in misplaced
+    ]
+    # A name or placeholder that the model repeated or invented means nothing to the reader.
+    names = rf"{sentence.letter}\d+|" if any(item.made_up for item in sentence.stand_ins) else ""
+    for found in regex.finditer(rf" ?(?:{names}{placeholders.PRINTF.pattern})", output):
+        if _is_free(found.end() - 1, found.end(), edits):
+            edits.append(_Edit(*found.span(), ""))
+            repairs += ["a placeholder that the model added was taken out."] * ("%" in found[0])
     edits += [_insertion(stand_in, sentence.text, output) for stand_in in misplaced]
     text = _apply(edits, output).strip()
     for left, gap, right in sentence.gaps:
         text = _restore_gap(text, left, gap, right)
-    before, after = sentence.edges
-    return Restored(before + text + after, [stand_in.original for stand_in in misplaced])
+    text = sentence.edges[0] + text + sentence.edges[1]
+    wanted, given = (placeholders.PRINTF.findall(side) for side in (sentence.original, text))
+    arguments = placeholders.in_argument_order
+    if sorted(wanted) == sorted(given) and arguments(text) != arguments(sentence.original):
+        text = placeholders.number_arguments(sentence.original, text)
+        repairs.append("the placeholders changed places, and were given numbers.")
+    return Restored(text, repairs)
+
+
+def _label(stand_in: StandIn) -> str:
+    return (
+        "an inline code"
+        if placeholders.MARKER.search(stand_in.original)
+        else repr(stand_in.original)
+    )
 
 
 def _find(stand_in: StandIn, output: str, taken: list[_Edit]) -> _Edit | None:
     if stand_in.made_up:
         before, after = (" ?" * padded for padded in stand_in.padded)
-        patterns = [rf"{before}{stand_in.text}(?!\d){after}", rf"{stand_in.text}(?!\d)"]
+        name = (
+            rf"(?<![\d%]){stand_in.text}"
+            if stand_in.text.isdigit()
+            else regex.escape(stand_in.text)
+        )
+        name += r"(?!\d)" * stand_in.text[-1].isdigit()
+        patterns = [before + name + after, name]
     else:  # Look for a dash before settling for the hyphen inside a word.
         text = regex.escape(stand_in.text)
         patterns = [rf"(?i)(?<!\w){text}(?!\w)", rf"(?i){text}"]

@@ -1,7 +1,10 @@
 """A segment: plain text, plus typed inline codes at offsets into it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+
+ANCHOR = "anchor"  # The type of a standalone code that marks a place and stands for no word.
 
 
 class CodeKind(StrEnum):
@@ -41,3 +44,41 @@ class Segment:
             parts += [self.text[position : code.offset], code]
             position = code.offset
         return [part for part in (*parts, self.text[position:]) if part != ""]
+
+    def is_nested(self) -> bool:
+        opened = []
+        for code in self.codes:
+            if code.kind is CodeKind.OPEN:
+                opened.append(code.id)
+            elif code.kind is CodeKind.CLOSE and (not opened or opened.pop() != code.id):
+                return False
+        return True
+
+    def shape(self) -> tuple[tuple[int, CodeKind, int], ...]:
+        """The codes without their format: equal where two files mark up a text in the same way."""
+        margin = len(self.text) - len(self.text.lstrip())
+        numbers: dict[int, int] = {}
+        return tuple(
+            (max(code.offset - margin, 0), code.kind, numbers.setdefault(code.id, len(numbers)))
+            for code in self.codes
+        )
+
+    def marked(self) -> str:
+        """The text with each code as its own markup, or as <1>…</1> and <2/>, for people to read."""
+        forms = {CodeKind.OPEN: "<{}>", CodeKind.CLOSE: "</{}>", CodeKind.STANDALONE: "<{}/>"}
+        return "".join(
+            part if isinstance(part, str) else part.data or forms[part.kind].format(part.id)
+            for part in self.parts()
+        )
+
+
+def build(parts: Iterable[str | Code]) -> Segment:
+    """The segment of these runs of text and codes. The codes' own offsets are ignored."""
+    texts, codes, length = [], [], 0
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+            length += len(part)
+        else:
+            codes.append(Code(length, part.kind, part.id, part.type, part.data))
+    return Segment("".join(texts), tuple(codes))

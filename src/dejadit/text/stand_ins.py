@@ -11,18 +11,25 @@ from typing import NamedTuple
 
 import regex
 
-from dejadit.text.words import UNSPACED
+from dejadit.text import placeholders
+from dejadit.text.words import UNSPACED, has_letters
 
 Spells = Callable[[str], bool]
 
 _CHUNK = regex.compile(
-    r"(?P<token>\{\{[^{}]*\}\}|\$?\{[^{}]*\}|<[^<>\s][^<>]*>"  # A variable or a tag.
-    r"|(?<![\w.-])(?:[A-Za-z]:)?[\w.-]*+[\\~^][\w\\/~^.:*$-]*(?<![.:]))"  # A path or a formula.
+    rf"(?P<token>{placeholders.OPAQUE}"
+    # A name with <parts> that the reader fills in; a tag; a path or a formula.
+    r"|(?<![\w.-])[\w-]*+(?:<\w+>[\w-]*+)+(?:\.\w+)*|<[^<>\s][^<>]*>"
+    r"|(?<![\w.-])(?:[A-Za-z]:)?[\w.-]*+[\\~^][\w\\/~^.:*$-]*(?<![.:]))"
+    rf"|(?P<printf>{placeholders.PRINTF.pattern})"
     rf"|(?P<word>[\w--{UNSPACED}](?:[[\w\p{{Cf}}]--{UNSPACED}]|[™®©℠²³])*)"
     r"|(?P<space>\s+)"
     r"|\X",
     regex.V1,
 )
+_MAY_HOLD_TOKEN = regex.compile(r"  |[{`&$%@<]|://|www\.")
+_MARKERS = regex.compile(f"{placeholders.MARKER.pattern}+")
+_COUNT = regex.compile(r"\{#\}|\{(?:n|count|num\w*|0)?\}|%(?:\d\$|\(\w+\))?\w*[diu]")
 _NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
 _NEAR |= {"ß": "ss", "ı": "i", "đ": "d", "™": "", "®": "", "©": "", "℠": "", "…": "..."}
 _NEAR |= dict.fromkeys("–—‑‐−", "-") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'")
@@ -53,6 +60,11 @@ class Protected:
     edges: tuple[str, str] = ("", "")
     gaps: tuple[tuple[str, str, str], ...] = ()  # Each unusual space, between its neighbours.
     letter: str = ""  # That of the made-up names, if there are any.
+    shouted: bool = False  # It was in capitals, which models translate badly.
+
+    def has_words(self) -> bool:
+        names = regex.sub(rf"{self.letter}\d+", "", self.text) if self.letter else self.text
+        return has_letters(placeholders.without(names))
 
     def disguise(self, target: str) -> str:
         """A known translation of this sentence, as the model should write it."""
@@ -66,13 +78,17 @@ class Protected:
         return target
 
 
-def protect(sentence: str, spells: Spells, respell: bool = True) -> Protected:
-    """`respell` allows near spellings, which read better but which a model may change."""
+def protect(
+    sentence: str, spells: Spells, respell: bool = True, number: int | None = None
+) -> Protected:
+    """`respell` lets the model see near spellings and printf placeholders, which read better but
+    which it may change. `number` stands in for the count, so that the model inflects for it."""
     text = unicodedata.normalize("NFC", sentence)
-    if "  " not in text and all(map(spells, set(text))):
+    if not _MAY_HOLD_TOKEN.search(text) and all(map(spells, set(text))):
         return Protected(sentence, text)
+    count = _COUNT.search(text) if number is not None and str(number) not in text else None
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    before, chunks, after = _peel(list(_chunks(text, spells)))
+    before, chunks, after = _peel(list(_chunks(text, spells, respell and not count)))
     letter = next((name for name in "XYZQ" if not regex.search(rf"{name}\d", text)), "XQZ")
     written: list[str] = []
     stand_ins: list[StandIn] = []
@@ -87,6 +103,8 @@ def protect(sentence: str, spells: Spells, respell: bool = True) -> Protected:
         else:
             near = _near_spelling(chunk, spells) if respell else ""
             name = f"{letter}{sum(stand_in.made_up for stand_in in stand_ins) + 1}"
+            if count and chunk.text == count[0]:
+                name, count = str(number), None
             padded = _padding(left, right, made_up=not near)
             stand_ins.append(StandIn(chunk.text, near or name, not near, padded))
             written.append(" " * padded[0] + (near or name) + " " * padded[1])
@@ -95,12 +113,15 @@ def protect(sentence: str, spells: Spells, respell: bool = True) -> Protected:
     )
 
 
-def _chunks(text: str, spells: Spells) -> Iterator[_Chunk]:
+def _chunks(text: str, spells: Spells, show_printf: bool) -> Iterator[_Chunk]:
     """Words, spaces and symbols. Neighbours that need a made-up name share one."""
     held: _Chunk | None = None
     for found in _CHUNK.finditer(text):
         spelt = found[0] == " " if found.lastgroup == "space" else all(map(spells, found[0]))
-        chunk = _Chunk(found[0], found.lastgroup, spelt)
+        kind = found.lastgroup
+        if kind == "printf" and not (spelt and show_printf):
+            kind = "token"
+        chunk = _Chunk(found[0], kind, spelt and kind != "token")
         if held and all(not c.spelt and c.kind in (None, "token") for c in (held, chunk)):
             chunk = _Chunk(held.text + chunk.text, held.kind or chunk.kind, False)
         elif held:
@@ -118,6 +139,16 @@ def _peel(chunks: list[_Chunk]) -> tuple[str, list[_Chunk], str]:
         return symbol or chunk.kind == "space"
 
     inner = [i for i, chunk in enumerate(chunks) if not is_edge(chunk)]
+    # An inline code that touches the text, or follows its last stop, is no word of the sentence.
+    if (
+        len(inner) > 1
+        and _MARKERS.fullmatch(chunks[inner[0]].text)
+        and chunks[inner[0] + 1].kind == "word"
+    ):
+        inner = inner[1:]
+    if len(inner) > 1 and _MARKERS.fullmatch(chunks[inner[-1]].text):
+        touches = inner[-2] == inner[-1] - 1
+        inner = inner[:-1] if touches or chunks[inner[-2]].text in ".!?" else inner
     start, end = (inner[0], inner[-1] + 1) if inner else (len(chunks), len(chunks))
     before, after = ("".join(c.text for c in edge) for edge in (chunks[:start], chunks[end:]))
     return before, chunks[start:end], after

@@ -8,6 +8,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 # These scripts put no space between words, so each character, with its marks, stands for one.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 WORD = regex.compile(rf"[\w--{UNSPACED}]+|\S\p{{M}}*", regex.V1)
+_BILLABLE = regex.compile(rf"{UNSPACED}\p{{M}}*|[\p{{L}}\d][\S--{UNSPACED}]*", regex.V1)
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -43,6 +44,11 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
             runs += [(text[position:start], False), (text[start:end], True)]
             position = end
     return [run for run in (*runs, (text[position:], False)) if run[0]]
+
+
+def count_words(text: str) -> int:
+    """As a quote counts: runs between spaces that hold a letter or digit, or unspaced characters."""
+    return len(_BILLABLE.findall(text))
 
 
 def has_letters(text: str) -> bool:

@@ -13,6 +13,7 @@ from dejadit.methods.codec import Codec
 from dejadit.methods.prompting.cleaning import clean
 from dejadit.methods.prompting.fragments import fragments
 from dejadit.methods.prompting.templates import lead
+from dejadit.methods.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 from dejadit.text.words import fuzzy_score, letter_words
@@ -42,8 +43,8 @@ class _PromptPlan:
             else PlainPlan(self.codec, self.codec.request(self.sentence))
         )
 
-    def read(self, output: Output) -> Draft:
-        text = self.codec.tokenizer.decode(output.tokens)
+    def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
+        text = spell(self.codec.tokenizer, output.tokens, spellings)
         return Draft(
             clean(text, self.sentence, self.example.texts, self.prefix), [self.example.match]
         )

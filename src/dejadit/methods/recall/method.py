@@ -64,7 +64,7 @@ class _RecallPlan:
             return PlainPlan(self.codec, replace(self.request, evidence=None))
         return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
 
-    def read(self, output: Output) -> Draft:
+    def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         numbers = sorted({number % DECISIVE for number in output.support if number >= 0})
         decisive = {number - DECISIVE for number in output.support if number >= DECISIVE}
         shaping = [
@@ -73,7 +73,7 @@ class _RecallPlan:
         unknown = self.codec.tokenizer.target.unknown in output.tokens
         examples = [item.texts[1] for item in (self.found if unknown else shaping)]
         return Draft(
-            spell(self.codec.tokenizer, output.tokens, examples),
+            spell(self.codec.tokenizer, output.tokens, [*spellings, *examples]),
             [Match.of(item.unit, self.sentence.original, item.score) for item in shaping],
         )
 

@@ -1,0 +1,76 @@
+"""`dejadit check` and `dejadit analyze`, which read files and change nothing."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dejadit.cli import arguments, console
+
+
+def check(
+    files: Annotated[
+        list[Path], typer.Argument(help="Bilingual files, or a source and its translation.")
+    ],
+    source: arguments.Source = None,
+    target: arguments.Target = None,
+    glossary: arguments.Glossaries = None,
+    sensitive: arguments.Sensitive = None,
+    as_json: arguments.Json = False,
+) -> None:
+    """Check codes, numbers, terms, negation and completeness. Exits 1 if anything is found."""
+    from dejadit import formats
+    from dejadit.checks.rules import Checker
+    from dejadit.checks.sensitive import read_rules
+    from dejadit.files.checking import check_file
+    from dejadit.files.planning import find_inputs
+    from dejadit.memory.importing import declared_languages
+    from dejadit.text.terms import TermFinder
+
+    rules, findings = read_rules(sensitive) if sensitive else [], []
+    for path, translation in formats.pair_up([item.path for item in find_inputs(files)]):
+        first, second = declared_languages([path, *filter(None, [translation])], source, target)
+        ((pair, _, glossaries),) = arguments.resources(first, [second], None, glossary)
+        findings += check_file(
+            path, Checker(pair, TermFinder(glossaries, pair), rules), translation
+        )
+    for finding in findings:
+        line = f"{finding.file}:{finding.line}: {finding.check}: {finding.message}"
+        print(console.to_json(finding) if as_json else console.visible(line))
+    console.say(f"Faults: {len(findings):,}.")
+    raise typer.Exit(1 if findings else 0)
+
+
+def analyze(
+    files: Annotated[list[Path], typer.Argument(help="Files or folders.")],
+    memory: arguments.Memories = None,
+    source: arguments.Source = None,
+    target: arguments.Target = None,
+    source_column: arguments.SourceColumn = None,
+    target_column: arguments.TargetColumn = None,
+    as_json: arguments.Json = False,
+) -> None:
+    """Count words by match band and repetition."""
+    from dejadit.files.counting import BANDS, Counter
+    from dejadit.files.planning import find_inputs
+    from dejadit.formats import bilingual, documents
+    from dejadit.formats.documents.base import Request
+
+    paths, columns = [item.path for item in find_inputs(files)], (source_column, target_column)
+    declared = arguments.declared_languages(paths[0], *columns)
+    ((pair, memories, _),) = arguments.resources(
+        source or declared[0], [target or declared[1]], memory, None
+    )
+    counter, counts = Counter(memories, pair.source), {}
+    for path in paths:
+        document = documents.read(Request(path, *pair, columns))
+        bilingual.check_languages(path, document.languages, pair)
+        counts[str(path)] = counter.count(document.slots)
+    if as_json:
+        for name, bands in counts.items():
+            print(console.to_json({"file": name, "bands": bands}))
+        return
+    words = {name: [bands[band].words for band in BANDS] for name, bands in counts.items()}
+    words["total"] = list(map(sum, zip(*words.values(), strict=True)))
+    rows = [[name, *(f"{n:,}" for n in (*row, sum(row)))] for name, row in words.items()]
+    console.print_table([["Words in", *BANDS, "all"], *rows])

@@ -1,0 +1,1 @@
+"""Whole files through a translator: runs, review, checks and word counts."""

@@ -1,0 +1,53 @@
+"""The checks, on any bilingual file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dejadit import formats
+from dejadit.checks.rules import Checker
+from dejadit.errors import DejaditError
+from dejadit.formats import bilingual, documents
+from dejadit.formats.documents.base import Request
+from dejadit.formats.entry import Entry, Languages
+from dejadit.text.segment import Segment
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: str
+    line: int
+    check: str
+    message: str
+    source: str
+    target: str
+
+
+def check_file(path: Path, checker: Checker, translation: Path | None = None) -> list[Finding]:
+    """`translation` is the target language's file, for JSON and Android strings."""
+    return [
+        Finding(str(path), line, *fault, source.marked(), target.marked())
+        for line, source, target in _pairs(path, checker.languages, translation)
+        for fault in checker(source, target)
+    ]
+
+
+def _pairs(
+    path: Path, languages: Languages, translation: Path | None
+) -> Iterator[tuple[int, Segment, Segment]]:
+    if path.suffix.lower() in (".tmx", ".mo", ".gz"):
+        for entry in formats.memory_reader(path).read(path, languages):
+            if isinstance(entry, Entry) and not entry.fault():
+                yield entry.line, entry.source, entry.target
+        return
+    document = documents.read(Request(path, *languages))
+    bilingual.check_languages(path, document.languages, languages)
+    if not (document.bilingual or translation):
+        raise DejaditError(
+            f"{path} holds one language only, so there is nothing to check it against."
+        )
+    for slot in (
+        bilingual.paired(document, translation, languages) if translation else document.slots
+    ):
+        if slot.target and not (slot.locked and slot.target.text == slot.source.text):
+            yield slot.line, slot.source, slot.target

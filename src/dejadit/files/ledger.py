@@ -1,0 +1,55 @@
+"""What the last run wrote to a file that cannot say so itself, as a web page cannot.
+
+A second run then translates only what is new, and does not overwrite a person's corrections.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from dejadit import paths
+from dejadit.result import Result
+from dejadit.text.segment import Code, CodeKind, Segment
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+def _key(source: Segment) -> str:
+    return _digest(ascii((source.text, source.codes)).encode())
+
+
+class Ledger:
+    def __init__(self, output: Path, settings: str) -> None:
+        self._output, self._settings = output, settings
+        self._path = paths.home() / "runs" / f"{_digest(bytes(output.resolve()))}.json"
+        self._record: dict[str, Any] = {}
+        with suppress(OSError, ValueError):
+            self._record = json.loads(self._path.read_bytes()) if output.is_file() else {}
+
+    def output_was_edited(self) -> bool:
+        return bool(self._record) and self._record["output"] != _digest(self._output.read_bytes())
+
+    def earlier(self, source: Segment) -> Result | None:
+        """Only if the model, the options, the memories and the glossaries are as they were."""
+        found = self._record.get("settings") == self._settings and self._record["targets"].get(
+            _key(source)
+        )
+        if not found:
+            return None
+        codes = tuple(Code(**code | {"kind": CodeKind(code["kind"])}) for code in found["codes"])
+        return Result(source.text, **found | {"codes": codes})
+
+    def save(self, content: bytes, results: dict[Segment, Result]) -> None:
+        kept = ("target", "origin", "confidence", "warnings", "codes")
+        targets = {
+            _key(s): {k: v for k, v in asdict(r).items() if k in kept} for s, r in results.items()
+        }
+        self._path.parent.mkdir(exist_ok=True)
+        with paths.staged(self._path) as scratch:
+            record = {"settings": self._settings, "output": _digest(content), "targets": targets}
+            scratch.write_text(json.dumps(record))

@@ -1,0 +1,94 @@
+"""Which files a run reads, and where each translation goes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dejadit.errors import DejaditError
+from dejadit.formats import documents
+
+
+class Input(NamedTuple):
+    path: Path
+    relative: Path  # Below the folder that was named, or just the name.
+
+
+def find_inputs(paths: Sequence[Path]) -> list[Input]:
+    """A folder stands for the files of known formats below it, apart from hidden ones."""
+    inputs = []
+    for path in paths:
+        if not path.is_dir():
+            inputs.append(Input(path, Path(path.name)))
+            continue
+        found = [
+            Input(file, file.relative_to(path))
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+        ]
+        found = [item for item in found if _is_source(item)]
+        if not found:
+            raise DejaditError(f"{path} holds no file of a format that is translated.")
+        inputs += found
+    return list({item.path.resolve(): item for item in inputs}.values())
+
+
+def _is_source(item: Input) -> bool:
+    if any(part.startswith((".", "~$")) for part in item.relative.parts):
+        return False
+    if item.path.suffix.lower() == ".xml":  # Not layouts, nor another language's strings.
+        return item.path.name == "strings.xml" and not item.path.parent.name.startswith("values-")
+    return item.path.suffix.lower() in documents.FORMATS
+
+
+def output_path(pattern: str, item: Input, language: str, many: bool) -> Path:
+    """A pattern may hold {lang}, {name}, {stem}, {ext}, {path} and {dir}; or it names a folder."""
+    suffix = ".po" if item.path.suffix.lower() == ".pot" else item.path.suffix
+    relative = item.relative.with_suffix(suffix)
+    fields = {
+        "name": relative.name,
+        "stem": relative.stem,
+        "ext": suffix[1:],
+        "path": relative,
+        "dir": item.path.parent,
+    }
+    named = any(f"{{{field}}}" in pattern for field in fields if field != "dir")
+    is_folder = pattern.endswith(("/", "\\"))
+    for field, value in (fields | {"lang": language}).items():
+        pattern = pattern.replace(f"{{{field}}}", str(value))
+    path = Path(pattern)
+    return path / relative if not named and (many or is_folder or path.is_dir()) else path
+
+
+def plan_outputs(
+    paths: Sequence[Path],
+    pattern: str | None,
+    languages: Sequence[str],
+    in_place: bool,
+    as_json: bool,
+) -> list[list[tuple[Path, Path | None]]]:
+    """For each language, each input with its output. None is standard output."""
+    inputs = find_inputs(paths)
+    many = len(paths) > 1 or paths[0].is_dir()
+    if pattern is None:
+        kinds = {documents.format_of(item.path) for item in inputs}
+        if not (in_place or as_json) and (kinds & {"docx", "xlsx"} or (many and kinds != {"text"})):
+            raise DejaditError("Say where to write, with -o.")
+        return [[(item.path, item.path if in_place else None) for item in inputs]]
+    outputs = {
+        item: [output_path(pattern, item, tag, many) for tag in languages] for item in inputs
+    }
+    # What an earlier run wrote into the folder is no input of this one.
+    written = {
+        path.resolve()
+        for item, each in outputs.items()
+        for path in each
+        if path.resolve() != item.path.resolve()
+    }
+    for item in [item for item in inputs if item.path.resolve() in written]:
+        if item.path in paths:
+            raise DejaditError(f"{item.path} is an input, and another input's output. Change -o.")
+        del outputs[item]
+    every = [path.resolve() for each in outputs.values() for path in each]
+    if len(set(every)) < len(every):
+        raise DejaditError("Two files would be written to one name. Put {path} in the pattern.")
+    return [[(item.path, each[n]) for item, each in outputs.items()] for n in range(len(languages))]

@@ -1,0 +1,55 @@
+"""Bringing a reviewed XLIFF file back into the file that it was made from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dejadit.errors import DejaditError
+from dejadit.files.job import FileOptions, Job
+from dejadit.formats import documents
+from dejadit.formats.documents.base import Mark, Request, Slot
+from dejadit.formats.entry import Languages
+from dejadit.text.segment import Segment
+
+
+def merge_review(
+    original: Path, review: Path, output: Path, options: FileOptions
+) -> tuple[int, int]:
+    """Returns how many segments were taken over, and how many had no translation that fits."""
+    reviewed = documents.read(Request(review))
+    source, target = reviewed.languages
+    if not (reviewed.bilingual and source and target):
+        raise DejaditError(f"{review} is not the XLIFF file of a review.")
+    job = Job(original, output, Languages(source, target), replace(options, retranslate=True), "")
+    units = {
+        slot.key.partition("/")[2].rpartition("/")[0]: slot for slot in reversed(reviewed.slots)
+    }
+    slots = [slot for slot in job.pending if slot.source.text.strip()]
+    taken = 0
+    for slot in slots:
+        unit = units.get(slot.key)
+        if unit and unit.target and unit.source.text == slot.source.text:
+            slot.fill(
+                _with_original_codes(unit, slot, review),
+                Mark("reviewed" if unit.reviewed else "draft", 0, not unit.reviewed),
+            )
+            taken += 1
+        elif slot.target and not job.document.bilingual:
+            slot.fill(slot.target, Mark("kept", 0, False))
+    if slots and not taken:
+        raise DejaditError(f"{review} has no translation for any segment of {original}.")
+    job.write(job.content())
+    return taken, len(slots) - taken
+
+
+def _with_original_codes(unit: Slot, slot: Slot, review: Path) -> Segment:
+    assert unit.target
+    own = {(a.id, a.kind): b for a, b in zip(unit.source.codes, slot.source.codes, strict=False)}
+    if sorted(own) != sorted((c.id, c.kind) for c in unit.target.codes) or len(own) != len(
+        slot.source.codes
+    ):
+        raise DejaditError(f"{review}, line {unit.line}: the target's tags are not the source's.")
+    codes = (replace(own[code.id, code.kind], offset=code.offset) for code in unit.target.codes)
+    target = Segment(unit.target.text, tuple(codes))
+    if slot.source.is_nested() and not target.is_nested():
+        raise DejaditError(f"{review}, line {unit.line}: the target's tags are not well nested.")
+    return target

@@ -1,0 +1,167 @@
+"""Android string resources."""
+
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from dejadit.errors import DejaditError
+from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.inline import Inline
+from dejadit.formats.documents.source_text import Piece, SourceText, Span
+from dejadit.formats.documents.xml_tree import Node, XmlFile, escape
+from dejadit.text import plurals
+from dejadit.text.languages import parse_tag
+from dejadit.text.segment import CodeKind, Segment, build
+
+_KINDS = ("string", "string-array", "plurals")
+_SPECIAL = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|(")|([ \t\r\n]+)', re.DOTALL)
+_ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+_FOLDER = re.compile(r"values-(?:b\+([\w+]+)|([a-z]{2,3})(?:-r([A-Z]{2}))?)(?:-.*)?")
+
+
+def read(request: Request) -> Document:
+    file, slots = _load(request.path), list[Slot]()
+    for node in file.root.elements(*_KINDS):
+        if node.get("translatable") == "false":
+            continue
+        name, items = node.get("name"), node.elements("item")
+        if node.name == "plurals" and request.target:
+            slots += _plural_slots(file, node, request.target)
+        elif node.name == "string":
+            slots += _slot(file, node, name)
+        else:
+            for number, item in enumerate(items):
+                slots += _slot(file, item, f"{name}[{item.get('quantity') or number}]")
+    folder = _FOLDER.fullmatch(request.path.absolute().parent.name)
+    language = folder and parse_tag("-".join(filter(None, folder.groups())).replace("+", "-"))
+
+    def save() -> bytes:
+        # A language's file must not hold what is not to be translated.
+        for node in file.root.elements() if file.source.is_edited() else ():
+            if node.get("translatable") == "false":
+                start = len(file.source.text[: node.opening.start].rstrip())
+                file.source.replace(Span(start, node.closing.end))
+        return file.save()
+
+    return Document(slots, save, (language, None), merge=_merge)
+
+
+def _load(path: Path) -> XmlFile:
+    file = XmlFile(SourceText.read(path))
+    if file.root.name != "resources":
+        raise DejaditError(f"{path} holds neither Android strings nor XLIFF, the XML that is read.")
+    return file
+
+
+def _read(file: XmlFile, node: Node) -> Inline:
+    inline, quoted = Inline(file.source), False
+
+    def special(found: re.Match[str]) -> str:
+        nonlocal quoted
+        quoted ^= bool(found[3])
+        if found[4]:
+            return found[4] if quoted else " "
+        return (
+            chr(int(found[1], 16))
+            if found[1]
+            else {"n": "\n", "t": "\t"}.get(found[2], found[2] or "")
+        )
+
+    def walk(parent: Node) -> None:
+        for number, child in enumerate(parent.children):
+            if isinstance(child, str):
+                child = child.lstrip(" \t\r\n") if parent is node and not number else child
+                child = (
+                    child.rstrip(" \t\r\n")
+                    if parent is node and number == len(node.children) - 1
+                    else child
+                )
+                text = _SPECIAL.sub(special, child)
+                inline.parts.append(
+                    text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                )
+            elif child.name == "g" or not child.children:  # <xliff:g> is not to be translated.
+                inline.code(CodeKind.STANDALONE, child.name + child.get("id"), file.raw(child.span))
+            else:
+                inline.code(CodeKind.OPEN, child.name, file.raw(child.opening))
+                walk(child)
+                inline.code(CodeKind.CLOSE, child.name, file.raw(child.closing))
+
+    walk(node)
+    return inline
+
+
+def _write(inline: Inline, target: Segment) -> list[Piece]:
+    """Android drops a space at either end, or after another, unless it is escaped."""
+    parts = [
+        re.sub(r"""[\\'"\n\t]""", lambda m: _ESCAPES[m[0]], p) if isinstance(p, str) else p
+        for p in target.parts()
+    ]
+    for end, pattern in ((0, r"^[ @?]"), (-1, r" \Z")):
+        if parts and isinstance(text := parts[end], str):
+            parts[end] = re.sub(pattern, lambda m: "\\u0020" if m[0] == " " else "\\" + m[0], text)
+    return inline.write(build(parts), lambda text: escape(text).replace("  ", " \\u0020"))
+
+
+def _slot(file: XmlFile, node: Node, key: str) -> Iterator[Slot]:
+    if not re.fullmatch(r"\s*[@?][\w:+./]+\s*", node.text()):  # A reference to another resource.
+        inline = _read(file, node)
+
+        def fill(target: Segment, mark: Mark) -> None:
+            file.set_content(node, _write(inline, target))
+
+        yield Slot(key, inline.segment(), fill, None, key, file.source.line(node.opening.start))
+
+
+def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
+    """One for each of the target language's forms, whatever the source's are."""
+    items = {item.get("quantity"): item for item in node.elements("item")}
+    if not items:
+        return
+    forms, written = plurals.categories(language), dict[str, list[Piece]]()
+    first, last = node.elements("item")[0], node.elements("item")[-1]
+    indent = file.source.text[node.opening.end : first.opening.start].rpartition(">")[2]
+
+    def fill(name: str, inline: Inline, target: Segment, mark: Mark) -> None:
+        written[name] = [indent, f'<item quantity="{name}">', *_write(inline, target), "</item>"]
+        pieces = [piece for form in forms for piece in written.get(form, ())]
+        file.source.replace(Span(first.opening.start, last.closing.end), *pieces[1:])
+
+    for name, numbers in forms.items():
+        one = items.get("one")
+        singular = one and 1 in numbers and len(forms) > 1 and (numbers == [1] or "%" in one.text())
+        item = one if one and singular else items.get("other", last)
+        inline, key = _read(file, item), f"{node.get('name')}[{name}]"
+        line, number = file.source.line(item.opening.start), plurals.example(numbers, len(forms))
+        yield Slot(
+            key,
+            inline.segment(),
+            functools.partial(fill, name, inline),
+            None,
+            key,
+            line,
+            number=number,
+        )
+
+
+def _merge(existing: Path, translated: Path, replace: bool) -> bytes:
+    old, new = _load(existing), _load(translated)
+    ours = {(node.name, node.get("name")): node for node in old.root.elements(*_KINDS)}
+    if not old.root.elements():
+        return new.save()
+    declarations = {key: v for key, v in new.root.attributes.items() if key.startswith("xmlns:")}
+    for node in new.root.elements(*_KINDS):
+        mine = ours.get((node.name, node.get("name")))
+        if mine is None:
+            old.add_after(old.root.elements()[-1], new.raw(node.span))
+        elif replace or not mine.text().strip():
+            old.source.replace(mine.span, new.raw(node.span))
+        elif held := mine.elements("item"):
+            have = {item.get("quantity") or n for n, item in enumerate(held)}
+            for n, item in enumerate(node.elements("item")):
+                if (item.get("quantity") or n) not in have:
+                    old.add_after(held[-1], new.raw(item.span))
+    if old.source.is_edited() and (lacking := declarations.keys() - old.root.attributes.keys()):
+        old.set(old.root, {key: declarations[key] for key in lacking})
+    return old.save()

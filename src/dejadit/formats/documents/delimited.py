@@ -1,0 +1,34 @@
+"""CSV and TSV sheets. Only the cells that are filled are written again."""
+
+import re
+
+from dejadit.formats import table
+from dejadit.formats.documents import sheet
+from dejadit.formats.documents.base import Document, Request
+from dejadit.formats.documents.source_text import SourceText, Span
+
+
+def read(request: Request) -> Document:
+    source, rows = SourceText.read(request.path), list(table.read_rows(request.path))
+    separator, quoted = table.dialect(request.path)
+    starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", source.text))]
+    bare = f"[^{re.escape(separator)}\r\n]*"
+    cell = re.compile(f'"(?:[^"]|"")*+"|{bare}' if quoted else bare)
+
+    def put(line: int, column: int, text: str) -> None:
+        (text,) = table.guard([text])
+        if not quoted:
+            text = re.sub(r"[\t\r\n]+", " ", text)
+        elif re.search(f'["\r\n{re.escape(separator)}]', text):
+            text = '"' + text.replace('"', '""') + '"'
+        end = starts[line - 1] - 1
+        for passed in range(column + 1):
+            span = Span(*cell.match(source.text, end + 1).span())  # type: ignore[union-attr]
+            end = span.end
+            if passed < column and source.text[end : end + 1] != separator:
+                source.replace(Span(end, end), separator * (column - passed), text)
+                return
+        source.replace(span, text)
+
+    slots = list(sheet.slots("", rows, request, put))
+    return Document(slots, source.save, sheet.languages(rows), bilingual=True)

@@ -1,0 +1,167 @@
+"""HTML: each run of text between block elements is a segment, and so are some attributes."""
+
+import html
+import re
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.inline import Inline, trimmed
+from dejadit.formats.documents.source_text import SourceText, Span
+from dejadit.text.languages import parse_tag
+from dejadit.text.markup import CODE_ELEMENTS
+from dejadit.text.segment import ANCHOR, CodeKind, Segment
+
+_PHRASING = "a abbr b bdi bdo big cite data del dfn em font i ins mark q s small span strike strong sub sup time u"
+_INLINE = {*_PHRASING.split(), *CODE_ELEMENTS, "img", "input", "wbr", "svg", "math", "label"}
+_VOID = {
+    "img",
+    "input",
+    "wbr",
+    "br",
+    "hr",
+    "meta",
+    "link",
+    "area",
+    "base",
+    "col",
+    "source",
+    "embed",
+}
+_KEPT = {"script", "style", "pre", "textarea", "svg", "math", *CODE_ELEMENTS}
+_ATTRIBUTE = re.compile(r"""\s([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+_READ_BY_PEOPLE = {"alt", "title", "placeholder", "aria-label", "label", "summary"}
+
+
+class _Token(NamedTuple):
+    kind: str  # "text", "open", "close" or "atom"
+    name: str
+    span: Span
+
+
+def read(request: Request) -> Document:
+    source = SourceText.read(request.path)
+    page = Page(source, Span(0, len(source.text)))
+
+    def save() -> bytes:
+        if page.language and request.target and source.is_edited():
+            source.replace(page.language, f'"{request.target}"')
+        return source.save(markup=True)
+
+    declared = page.language and parse_tag(source.text[slice(*page.language)].strip("\"'"))
+    return Document(page.slots, save, (declared, None))
+
+
+def _escape(text: str) -> str:
+    return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
+
+
+class Page(HTMLParser):
+    """The slots of a stretch of HTML."""
+
+    def __init__(self, source: SourceText, span: Span) -> None:
+        super().__init__()
+        self._source, self._text = source, source.text[span.start : span.end]
+        self._starts = [span.start, *(span.start + m.end() for m in re.finditer("\n", self._text))]
+        self._events: list[tuple[str, str, int]] = []
+        self._kept: list[str] = []  # The element being skipped, once for each level of it.
+        self.slots: list[Slot] = []
+        self.language: Span | None = None
+        self.feed(self._text)
+        self.close()
+        ends = [start for *_, start in self._events[1:]] + [span.end]
+        run: list[_Token] = []
+        for (kind, name, start), end in zip(self._events, ends, strict=False):
+            if kind == "text" or name in _INLINE or name == "!--":
+                run.append(_Token(kind, name, Span(start, end)))
+            else:
+                self._add_run(run)
+                run = []
+        self._add_run(run)
+        self.slots.sort(key=lambda slot: slot.line)
+
+    def _note(self, kind: str, name: str) -> int:
+        line, column = self.getpos()
+        start = self._starts[line - 1] + column
+        if not self._kept:
+            self._events.append((kind, name, start))
+        return start
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values, text = dict(attrs), self.get_starttag_text() or ""
+        empty = tag in _VOID or text.endswith("/>")
+        shielded = values.get("translate") == "no" or "notranslate" in (values.get("class") or "")
+        start = self._note("atom" if empty or shielded or tag in _KEPT else "open", tag)
+        if not (self._kept or shielded):
+            self._add_attributes(tag, values, text, start)
+        if not empty and (tag in self._kept or (not self._kept and (shielded or tag in _KEPT))):
+            self._kept.append(tag)
+
+    handle_startendtag = handle_starttag
+
+    def handle_endtag(self, tag: str) -> None:
+        self._note("close", tag)
+        if tag in self._kept:
+            self._kept.pop()
+
+    def handle_data(self, data: str) -> None:
+        self._note("text", "")
+
+    def handle_comment(self, data: str) -> None:
+        self._note("atom", "!--")
+
+    def handle_decl(self, decl: str) -> None:
+        self._note("atom", "!")
+
+    handle_pi = unknown_decl = handle_decl  # type: ignore[assignment]
+
+    def _add_attributes(
+        self, tag: str, values: dict[str, str | None], text: str, start: int
+    ) -> None:
+        names = set(_READ_BY_PEOPLE)
+        if tag == "input" and (values.get("type") or "").lower() in ("button", "submit", "reset"):
+            names.add("value")
+        if tag == "meta" and (values.get("name") or "").lower() in ("description", "keywords"):
+            names.add("content")
+        for found in _ATTRIBUTE.finditer(text):
+            name, span = found[1].lower(), Span(start + found.start(2), start + found.end(2))
+            if name in names and (value := values.get(name)):
+
+                def fill(target: Segment, mark: Mark, span: Span = span) -> None:
+                    self._source.replace(
+                        span, '"' + _escape(target.text).replace('"', "&quot;") + '"'
+                    )
+
+                self.slots.append(
+                    Slot("", Segment(value), fill, line=self._source.line(span.start))
+                )
+            elif (tag, name) == ("html", "lang"):
+                self.language = span
+
+    def _add_run(self, run: list[_Token]) -> None:
+        text = self._source.text
+        if not any(token.kind == "text" and text[slice(*token.span)].strip() for token in run):
+            return
+        whole = trimmed(text, Span(run[0].span.start, run[-1].span.end))
+        inline, opened = Inline(self._source), dict[str, list[int]]()
+        for number, (kind, name, span) in enumerate(run):
+            if kind == "text":
+                raw = text[max(span.start, whole.start) : min(span.end, whole.end)]
+                inline.parts.append(html.unescape(raw))
+            elif kind == "open":
+                opened.setdefault(name, []).append(number)
+                inline.code(CodeKind.OPEN, number, span, type=name)
+            elif kind == "close":
+                inline.code(CodeKind.CLOSE, (opened.get(name) or [number]).pop(), span)
+            else:
+                inline.code(
+                    CodeKind.STANDALONE,
+                    number,
+                    span,
+                    type=ANCHOR if name in ("!--", "wbr") else name,
+                )
+
+        def fill(target: Segment, mark: Mark) -> None:
+            self._source.replace(whole, *inline.write(target, _escape))
+
+        self.slots.append(Slot("", inline.collapsed(), fill, line=self._source.line(whole.start)))

@@ -1,0 +1,101 @@
+"""A file's text with edits laid over it, so that all that is not edited stays byte for byte."""
+
+import bisect
+import codecs
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dejadit.errors import DejaditError
+from dejadit.formats.reading import decode, reading
+
+MAX_BYTES = 200_000_000
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+Piece = str | Span  # New text, or a stretch of the original with its own edits.
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path):
+        if path.stat().st_size > MAX_BYTES:
+            raise DejaditError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+        return path.read_bytes()
+
+
+class SourceText:
+    def __init__(self, name: object, content: bytes, encoding: str | None = None) -> None:
+        self.name, self._content = name, content
+        with reading(name):
+            stream = decode(io.BytesIO(content))
+            self.encoding = encoding or stream.encoding
+            self.text = content.decode(encoding) if encoding else stream.read()
+        self.newline = "\r\n" if "\r\n" in self.text[:10_000] else "\n"
+        self._edits: dict[Span, list[Piece]] = {}
+        self._lines: list[int] = []
+
+    @classmethod
+    def read(cls, path: Path) -> "SourceText":
+        return cls(path, read_bytes(path))
+
+    def line(self, offset: int) -> int:
+        self._lines = self._lines or [0, *(m.end() for m in re.finditer("\r\n?|\n", self.text))]
+        return bisect.bisect_right(self._lines, offset)
+
+    def error(self, offset: int, cause: str) -> DejaditError:
+        return DejaditError(f"{self.name}, line {self.line(offset)}: {cause}")
+
+    def replace(self, span: Span, *pieces: Piece) -> None:
+        self._edits[span] = list(pieces)
+
+    def insert(self, offset: int, *pieces: Piece) -> None:
+        """After anything that was inserted there before."""
+        self._edits.setdefault(Span(offset, offset), []).extend(pieces)
+
+    def inserted(self, offset: int) -> list[Piece]:
+        return self._edits.get(Span(offset, offset), [])
+
+    def is_edited(self) -> bool:
+        return bool(self._edits)
+
+    def render(self) -> str:
+        # At one offset an insertion comes first, and then the widest replacement.
+        spans = sorted(self._edits, key=lambda s: (s.start, s.start != s.end, -s.end))
+        return self._render(Span(0, len(self.text)), spans, [span.start for span in spans], None)
+
+    def _render(
+        self, part: Span, spans: Sequence[Span], starts: list[int], within: Span | None
+    ) -> str:
+        pieces, position = [], part.start
+        for n in range(
+            bisect.bisect_left(starts, part.start), bisect.bisect_right(starts, part.end)
+        ):
+            span = spans[n]
+            on_edge = within and span.start == span.end and span.start in part
+            if span.start < position or span.end > part.end or span == within or on_edge:
+                continue
+            pieces.append(self.text[position : span.start])
+            for piece in self._edits[span]:
+                pieces.append(
+                    piece if isinstance(piece, str) else self._render(piece, spans, starts, span)
+                )
+            position = span.end
+        return "".join(pieces) + self.text[position : part.end]
+
+    def save(self, markup: bool = False) -> bytes:
+        """In the file's own encoding if that can hold the text, and else in UTF-8."""
+        if not self._edits:
+            return self._content
+        text = self.render()
+        if self._content.startswith(codecs.BOM_UTF16_BE):
+            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
+        try:
+            return text.encode(self.encoding, "xmlcharrefreplace" if markup else "strict")
+        except UnicodeEncodeError:
+            return text.encode("utf-8-sig")

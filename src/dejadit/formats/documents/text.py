@@ -1,0 +1,26 @@
+"""Text files: each line is a segment."""
+
+import functools
+import re
+
+from dejadit.errors import DejaditError
+from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.source_text import SourceText, Span
+from dejadit.formats.plain_text import on_one_line
+from dejadit.text.segment import Segment
+
+
+def read(request: Request) -> Document:
+    source = SourceText.read(request.path)
+    if "\0" in source.text:
+        raise DejaditError(f"{request.path} is not a text file, nor of a format that is read.")
+    source.encoding = "utf-8"
+
+    def fill(span: Span, target: Segment, mark: Mark) -> None:
+        source.replace(span, on_one_line(target.text))
+
+    slots = [
+        Slot("", Segment(line[1]), functools.partial(fill, Span(*line.span(1))), line=number)
+        for number, line in enumerate(re.finditer(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?", source.text), 1)
+    ]
+    return Document(slots, source.save)

@@ -1,0 +1,81 @@
+"""XLIFF 2.0 to 2.2."""
+
+import functools
+from collections.abc import Iterator
+
+from dejadit.formats.documents.base import Mark, Slot
+from dejadit.formats.documents.inline import Inline
+from dejadit.formats.documents.xliff_inline import read_inline
+from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
+from dejadit.text.languages import parse_tag
+from dejadit.text.segment import Segment
+
+
+def read(file: XmlFile, language: str | None) -> tuple[list[Slot], tuple[str | None, str | None]]:
+    slots = [
+        slot
+        for part in file.root.elements("file")
+        for unit, locked in _units(part, part.get("translate") == "no")
+        for slot in _slots(file, f"{part.get('id')}/{unit.get('id')}", unit, locked, language)
+    ]
+    return slots, (parse_tag(file.root.get("srcLang")), parse_tag(file.root.get("trgLang")))
+
+
+def _units(parent: Node, locked: bool) -> Iterator[tuple[Node, bool]]:
+    for node in parent.elements("group", "unit"):
+        own = {"no": True, "yes": False}.get(node.get("translate"), locked)
+        yield from [(node, own)] if node.name == "unit" else _units(node, own)
+
+
+def _slots(
+    file: XmlFile, key: str, unit: Node, locked: bool, language: str | None
+) -> Iterator[Slot]:
+    spans: dict[str, bool] = {}  # Open <sm> markers that say whether to translate.
+    for number, node in enumerate(unit.elements("segment", "ignorable")):
+        original, existing = node.child("source"), node.child("target")
+        if not original:
+            continue
+        held = [*spans.values(), locked][-2:][0]
+        for marker in original.find("sm", "em"):
+            if marker.get("translate"):
+                spans[marker.get("id")] = marker.get("translate") == "no"
+                held = held or spans[marker.get("id")]
+            spans.pop(marker.get("startRef"), None)
+        if node.name == "ignorable":
+            continue
+        inline = read_inline(file, original)
+        source, state = inline.segment(), node.get("state")
+        target = read_inline(file, existing, inline.ids).segment() if existing else None
+        ours = node.get("subState").startswith("dejadit:")
+        if target and (
+            target.is_blank() or (target.text == source.text and state == "initial" and not ours)
+        ):
+            target = None
+        yield Slot(
+            f"{key}/{node.get('id') or number}",
+            source,
+            functools.partial(_fill, file, node, inline, language),
+            target,
+            unit.get("name"),
+            file.source.line(original.opening.start),
+            held or state == "final",
+            state in ("translated", "reviewed", "final"),
+        )
+
+
+def _fill(
+    file: XmlFile, node: Node, inline: Inline, language: str | None, target: Segment, mark: Mark
+) -> None:
+    state = "initial" if mark.review else "translated"
+    detail = f"dejadit:{mark.origin}" + (f"-{mark.percent}" if mark.percent else "")
+    file.set(node, {"state": state, "subState": detail})
+    pieces, original = inline.write(target, escape), node.elements("source")[0]
+    if existing := node.child("target"):
+        file.set_content(existing, pieces)
+    else:
+        space = attributes(**{"xml:space": original.attributes.get("xml:space")})
+        file.add_after(
+            original, f"<{node.prefix}target{space}>", *pieces, f"</{node.prefix}target>"
+        )
+    if language and not file.root.get("trgLang"):
+        file.set(file.root, {"trgLang": language})

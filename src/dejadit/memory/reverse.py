@@ -1,0 +1,42 @@
+"""A memory read from its target language to its source language."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Entry
+from dejadit.memory.schema import units
+from dejadit.memory.store import Store
+from dejadit.memory.unit import Unit
+
+
+class ReversedStore(Store):
+    """The same rows. It has an index of its own, and adds units the right way round."""
+
+    source_column = units.c.target
+
+    def by_id(self, ids: Iterable[int]) -> dict[int, Unit]:
+        return {number: _turned(unit) for number, unit in super().by_id(ids).items()}
+
+    def units(self) -> Iterator[Unit]:
+        return map(_turned, super().units())
+
+    def entries(self) -> Iterator[Entry]:
+        for entry in super().entries():
+            sides = {"source": "target", "target": "source"}
+            details = {sides.get(key, key): value for key, value in entry.details.items()}
+            yield replace(entry, source=entry.target, target=entry.source, details=details)
+
+    def confirm(self, entry: Entry, replacing: int | None = None) -> int:
+        return super().confirm(replace(entry, source=entry.target, target=entry.source), replacing)
+
+    def insert(
+        self, connection: sa.Connection, entries: Iterable[Entry], file: str, batch: int = 0
+    ) -> int:
+        raise DejaditError("A memory imports in its own direction only.")
+
+
+def _turned(unit: Unit) -> Unit:
+    return replace(unit, source=unit.target, target=unit.source)

@@ -1,0 +1,92 @@
+"""One sentence's way through the decoder: again if its output shows why, and then a verdict."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import regex
+
+from dejadit.decoding.request import Output, Request
+from dejadit.methods import confidence
+from dejadit.methods.base import Draft, Plan
+from dejadit.methods.codec import Codec
+from dejadit.methods.constraints import Breach, Pinner, breaches
+from dejadit.result import Result
+from dejadit.text.restoring import restore
+from dejadit.text.stand_ins import Protected
+from dejadit.text.terms import Use
+from dejadit.text.words import has_letters
+
+LAST_RESORT = "Last resort:"
+_MOST_PINS = 12
+_PINNED_BEAM = 3
+_SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
+_SKIP_TOKENS, _SKIP_SHARE = 12, 0.25
+_LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
+_NO_OUTPUT = 1_000_000
+
+
+class Sentence(NamedTuple):
+    text: str
+    number: int | None = None  # What its count placeholder stands for, in a plural form.
+
+
+class Attempt(NamedTuple):
+    faults: int
+    result: Result
+    skipped: bool = False  # The model passed over a long stretch of the source.
+
+
+@dataclass(frozen=True)
+class Ticket:
+    codec: Codec
+    sentence: Sentence
+    protected: Protected
+    uses: Sequence[Use]
+    plan: Plan
+    request: Request
+    pins: int = 0
+    pinned_texts: tuple[str, ...] = ()
+
+    def settle(self, output: Output) -> "Ticket | Attempt":
+        if not self.pins and (better := self.plan.revise(output)):
+            return replace(self, plan=better, request=better.request)
+        draft = self.plan.read(output, self.pinned_texts)
+        pinner = Pinner(self.codec, self.protected, self.request, output)
+        found = breaches(self.protected, draft.text, self.uses, draft.matches)
+        if found and output.ended and self.pins < _MOST_PINS and not _skipped(self.request, output):
+            # Offsets must be those of the tokens' own text.
+            placed = breaches(self.protected, pinner.text, self.uses, draft.matches)
+            if (pin := pinner.pin(placed)) and pin != self.request.pin:
+                request = replace(self.request, pin=pin, beam=_PINNED_BEAM)
+                texts = (*self.pinned_texts, *(text for breach in placed for text in breach.texts))
+                return replace(self, request=request, pins=self.pins + 1, pinned_texts=texts)
+        return self._judge(output, draft, found)
+
+    def _judge(self, output: Output, draft: Draft, found: Sequence[Breach]) -> Attempt:
+        source, (text, matches) = self.sentence.text, draft
+        if not has_letters(text):
+            warning = f"{LAST_RESORT} the model gave no translation, so the source was kept."
+            return Attempt(_NO_OUTPUT, Result(source, source, "plain", 0.0, [], [warning]))
+        warnings = [breach.message for breach in found if breach.message.startswith("'")]
+        if not output.ended:
+            text = _LOOP.sub(r"\1", text).strip()
+            warnings.append(
+                f"{LAST_RESORT} the model did not end the sentence, so it was cut short."
+            )
+        target, repairs = restore(self.protected, text)
+        warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
+        short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)
+        faults = 2 * len(warnings) + short + sum(not breach.message for breach in found)
+        sureness = confidence.estimate(confidence.signals(output, matches, self.pins + faults))
+        result = Result(
+            source, target, "adapted" if matches else "plain", sureness, matches, warnings
+        )
+        return Attempt(faults, result, _skipped(self.request, output))
+
+
+def _skipped(request: Request, output: Output) -> bool:
+    seen = sorted({request.skip - 1, *output.alignment, len(request.source) - 1})
+    gap = max(after - before - 1 for before, after in itertools.pairwise(seen))
+    return gap >= max(_SKIP_TOKENS, _SKIP_SHARE * (len(request.source) - request.skip))

@@ -1,0 +1,63 @@
+"""Text that programs read, and that must therefore come out of a translation unchanged."""
+
+import regex
+
+# No space flag: "50% of" is prose.
+_PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[a-zA-Z@]"
+PRINTF = regex.compile(rf"%%(*SKIP)(*FAIL)|(?<!\d)(?!%[A-Z_]{{3}}){_PRINTF}|%\d+(?!\w)")
+# These are long or hard to spell, so a model reads a stand-in for them.
+OPAQUE = (
+    r"\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|`[^`]+`|&#?\w+;|\$\(\w+\)|\$[A-Za-z_]\w*\$?|%[A-Z_]{3,}%?"
+    r"|[\U00108000-\U0010FFFD]"
+    r"|(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
+    r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+)
+FIRST_MARKER = 0x108000  # Private characters, each of which holds the place of an inline code.
+MARKER = regex.compile("([\U00108000-\U0010fffd])")
+_ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
+_POSITION = regex.compile(r"^%(\d+)\$")
+_NUMBER = regex.compile(r"\d+(?:[.,'’\xa0\u202f ]\d{3}(?!\d))*")
+
+
+def find(text: str) -> list[str]:
+    return _ANY.findall(text, concurrent=False)
+
+
+def without(text: str) -> str:
+    return _ANY.sub(" ", text, concurrent=False)
+
+
+def upper(text: str) -> str:
+    """In capitals, apart from the placeholders."""
+    runs = regex.split(f"({_ANY.pattern})", text)
+    return "".join(run if number % 2 else run.upper() for number, run in enumerate(runs))
+
+
+def in_argument_order(text: str) -> list[str]:
+    """The printf placeholders as the program fills them: "%2$d %1$s" gives "%s", "%d"."""
+    numbered = []
+    for order, item in enumerate(PRINTF.findall(text, concurrent=False), 1):
+        position = _POSITION.match(item)
+        named = "(" in item or item[1:].isdigit()
+        key = 0 if named else int(position[1]) if position else order
+        numbered.append((key, _POSITION.sub("%", item)))
+    return [item for _, item in sorted(numbered)]
+
+
+def number_arguments(source: str, target: str) -> str:
+    """Give a target's reordered printf placeholders the positions that they have in the source."""
+    unused = dict(enumerate(PRINTF.findall(source), 1))
+
+    def numbered(found: "regex.Match[str]") -> str:
+        position = next(n for n, item in unused.items() if item == found[0])
+        return f"%{position}${unused.pop(position)[1:]}"
+
+    return PRINTF.sub(numbered, target)
+
+
+def numbers(text: str) -> list[str]:
+    """The digits of each number, in ASCII and without the separators of any locale."""
+    found = _NUMBER.findall(without(text), concurrent=False)
+    return [
+        "".join(str(int(c)) for c in item if c.isdecimal()).lstrip("0") or "0" for item in found
+    ]

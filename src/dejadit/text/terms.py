@@ -1,0 +1,113 @@
+"""Glossary terms, and which of them a sentence calls for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+from dejadit.text import placeholders
+from dejadit.text.stems import bare, stem, target_pattern
+from dejadit.text.words import WORD
+
+TermKind = Literal["required", "forbidden", "keep"]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A forbidden target with no source is forbidden everywhere. A kept term has no target."""
+
+    source: str
+    target: str = ""
+    kind: TermKind = "required"
+
+
+@dataclass(frozen=True)
+class Use:
+    """What the glossary says about one place in a sentence."""
+
+    source: str  # As the sentence has it.
+    targets: tuple[str, ...]  # Any one will do.
+    forbidden: tuple[str, ...]
+    keep: bool
+    language: str
+
+    def met_in(self, target: str) -> bool:
+        if self.keep:
+            return self.source in target
+        text = bare(target)
+        return not self.targets or any(
+            target_pattern(t, self.language).search(text) for t in self.targets
+        )
+
+    def offence_in(self, target: str) -> "regex.Match[str] | None":
+        """A forbidden word, unless it is only a part of an allowed one."""
+        text = bare(target) if self.forbidden else ""
+        for term in self.forbidden:
+            pattern = target_pattern(term, self.language)
+            allowed = [t for t in self.targets if pattern.search(bare(t))]
+            taken = [
+                m.start() for t in allowed for m in target_pattern(t, self.language).finditer(text)
+            ]
+            for found in pattern.finditer(text):
+                if not any(0 <= found.start() - start < max(map(len, allowed)) for start in taken):
+                    return found
+        return None
+
+
+class TermFinder:
+    def __init__(self, glossaries: Iterable[Iterable[Term]], languages: Sequence[str]) -> None:
+        """For each source, the first glossary that has it decides."""
+        self._source, self._target = languages
+        self._terms: dict[tuple[str, ...], list[Term]] = {}
+        everywhere = []
+        for glossary in glossaries:
+            own = defaultdict(list)
+            for term in glossary:
+                own[self._key(WORD.findall(term.source))].append(term)
+            everywhere += own.pop((), [])
+            self._terms = own | self._terms
+        self._everywhere = tuple(term.target for term in everywhere)
+        self._longest = max(map(len, self._terms), default=0)
+
+    def uses(self, sentence: str) -> list[Use]:
+        """The longest term wins where several overlap."""
+        if not (self._terms or self._everywhere):
+            return []
+        text = placeholders.without(sentence)
+        words = [word for word in WORD.finditer(text) if word[0] != "-"]
+        stems, uses, start = self._key(word[0] for word in words), [], 0
+        while start < len(words):
+            for end in range(min(start + self._longest, len(words)), start, -1):
+                surface = text[words[start].start() : words[end - 1].end()]
+                if terms := [t for t in self._terms.get(stems[start:end], ()) if _fits(t, surface)]:
+                    uses.append(self._use(surface, terms))
+                    start = end - 1
+                    break
+            start += 1
+        if self._everywhere:
+            uses.append(Use("", (), self._everywhere, False, self._target))
+        return list(dict.fromkeys(uses))
+
+    def _key(self, words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(stem(word, self._source) for word in words if word != "-")
+
+    def _use(self, surface: str, terms: list[Term]) -> Use:
+        # "rule" and "ruling" share a stem, so a term in the sentence's own form comes first.
+        terms = [term for term in terms if term.source.lower() == surface.lower()] or terms
+        required, forbidden = (
+            tuple(term.target for term in terms if term.kind == kind)
+            for kind in ("required", "forbidden")
+        )
+        kept = next((term.source for term in terms if term.kind == "keep"), None)
+        name = kept if kept and kept in surface else surface
+        return Use(name, (name,) if kept else required, forbidden, bool(kept), self._target)
+
+
+def _fits(term: Term, surface: str) -> bool:
+    """A stem joins too much: "IT" is not "it", "Word" is not "word", "general" is not "generate"."""
+    if term.source.isupper() or (term.kind == "keep" and not term.source.islower()):
+        return term.source in surface or surface.isupper()
+    shorter = min(len(term.source), len(surface))
+    return bare(surface)[: shorter - 1] == bare(term.source)[: shorter - 1] or not surface.isalpha()
