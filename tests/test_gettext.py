@@ -48,10 +48,10 @@ def test_only_finished_messages_are_imported(write, compiled):
 def test_the_plural_rule_says_which_form_is_the_singular(write):
     rule = "nplurals=3; plural=n==0 ? 0 : n==1 ? 1 : 2"
     text = CATALOGUE.replace("nplurals=2; plural=n != 1", rule) + 'msgstr[2] "many"\n'
-    assert pairs(Memory.from_file(write("a.po", text)))[1:] == [
-        ("A parcel", "%d Pakete"),
-        ("%d parcels", "many"),
+    units = [
+        (u.source.text, u.target.text, u.context) for u in Memory.from_file(write("a.po", text))
     ]
+    assert units[2:] == [("A parcel", "%d Pakete", "[1]"), ("%d parcels", "many", "[2]")]
 
 
 def test_a_cut_off_catalogue_is_refused(memory, write, compiled):

@@ -154,7 +154,7 @@ def _summarise(jobs: Sequence["Job"], as_json: bool) -> None:
     for warning in () if as_json else warnings[:_WARNINGS_SHOWN]:
         console.say(warning)
     origins = Counter(result.origin for *_, result in results)
-    repeats = len(results) - len({id(result) for *_, result in results})
+    repeats = len(results) - len({(result.source, result.target) for *_, result in results})
     console.say(
         f"Files: {len(jobs):,}. Translated: {len(results):,} ({origins['exact']:,} exact, "
         f"{origins['adapted']:,} adapted, {origins['plain']:,} plain; {repeats:,} of them repeats). "

@@ -13,7 +13,7 @@ _PLAUSIBLE = 0.3  # Of a target word's strongest link.
 
 
 def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
-    """For each pair of texts, [target word, source word]: the share of the word's attention."""
+    """For each pair of texts, [target word, source word]: the attention paid."""
     tokenizer, limit = codec.tokenizer, codec.model.max_tokens
     tokens = [
         (codec.source_tokens(source), [*tokenizer.target.encode(target), tokenizer.end][:limit])
@@ -26,8 +26,7 @@ def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
         attention = forced.attention[0, :-1, len(codec.instruction) : len(fed) - 1]
         rows = _membership(tokenizer.target, target, target)[:, : attention.shape[0]]
         columns = _membership(tokenizer.source, tokenizer.normalise(source), source)
-        shares = rows @ attention @ columns[:, : attention.shape[1]].T
-        results.append(shares / (shares.sum(axis=1, keepdims=True) + np.float32(1e-9)))
+        results.append(rows @ attention @ columns[:, : attention.shape[1]].T)
     return results
 
 
@@ -40,6 +39,7 @@ def links(shares: Floats) -> list[tuple[int, int]]:
     """Strongest links first, one for each source word. A target word left over takes its best."""
     if not shares.size:
         return []
+    shares = shares / shares.sum(axis=1, keepdims=True).clip(1e-9)
     plausible = np.argwhere(shares >= _PLAUSIBLE * shares.max(axis=1, keepdims=True))
     chosen: dict[int, int] = {}
     for target, source in sorted(plausible.tolist(), key=lambda link: -shares[link[0], link[1]]):

@@ -155,6 +155,7 @@ class Pinner:
         # The tail of a compound is mended where it starts; any other word as a whole.
         head = "".join(self._pieces[start:at]).strip()
         is_tail = len(head) > 4 and len(self._word_at(at)) - len(head) > 3
+        is_tail = is_tail and min(map(len, breach.texts)) > 3
         return at if is_tail else start - (start > 0 and self._pieces[start - 1] == " ")
 
     def _is_inside_word(self, n: int) -> bool:

@@ -14,6 +14,7 @@ from dejadit.text.segment import Code, CodeKind, Segment, build
 from dejadit.text.words import WORD
 
 Span = tuple[int, int]
+_BALANCING_ROUNDS = 10
 
 
 @dataclass
@@ -27,11 +28,11 @@ class _Node:
 
 @dataclass(frozen=True)
 class Piece:
-    """A sentence and its translation. Without `shares`, no code lies inside it."""
+    """A sentence and its translation. Without `attention`, no code lies inside it."""
 
     source: str
     target: str
-    shares: Floats | None = None  # [target word, source word]
+    attention: Floats | None = None  # [target word, source word]
 
 
 class _Words:
@@ -60,14 +61,23 @@ class _Words:
 
 def _shares(piece: Piece, source: list[str], target: list[str]) -> Floats:
     shares = np.full((len(target), len(source)), 1e-3, np.float32)
+    strength = np.ones((len(target), 1), np.float32)
     if piece.source == piece.target:
         shares += np.eye(len(source), dtype=np.float32)
-    elif piece.shares is not None:
-        known = piece.shares[: len(target), : len(source)]
+    elif piece.attention is not None and piece.attention.size:
+        known = piece.attention[: len(target), : len(source)]
+        # An article glances at the word that follows it, but is not that word's translation.
+        strength[: len(known), 0] = (known / known.max(axis=0).clip(1e-9)).max(axis=1).clip(0.01)
+        for _ in range(_BALANCING_ROUNDS):  # Words compete for each other, as in Sinkhorn's method.
+            known = _normalised(known / (known.sum(axis=0) + np.float32(0.1)))
         shares[: known.shape[0], : known.shape[1]] += known
         same = np.equal.outer(np.array(target, object), np.array(source, object)).astype(bool)
         shares[same] = 4 * shares[same] + 0.3  # A word that was copied needs little proof.
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True).clip(1e-9), np.float32)
+    return _normalised(shares) * strength
+
+
+def _normalised(rows: Floats) -> Floats:
+    return np.asarray(rows / rows.sum(axis=1, keepdims=True).clip(1e-9), np.float32)
 
 
 def project(source: Segment, pieces: Sequence[Piece]) -> Segment:
@@ -134,7 +144,7 @@ def _place(
 
 
 def _best_run(shares: Floats, free: np.ndarray) -> Span:
-    """The run of free words with the most attention above half of the best word's."""
+    """The run of free words whose attention on the pair adds up to most, above a threshold."""
     gains = np.where(free, shares - min(0.4, 0.6 * shares[free].max()), -1e6)
     best, start, total = (-1e9, 0, 0), 0, 0.0
     for end, gain in enumerate(gains.tolist()):
@@ -162,7 +172,8 @@ def _point(offset: int, source: str, words: _Words, outer: Span, room: Span) -> 
         return room[0]
     if not source[offset : outer[1]].strip() or not words.target:
         return room[1]
-    count = int(np.argmax(np.concatenate([[0], np.cumsum(words.inside(0, offset) - 0.5)])))
+    lean = words.inside(0, offset) - words.inside(offset, len(source))
+    count = int(np.argmax(np.concatenate([[0], np.cumsum(lean)])))
     after_space = source[offset - 1].isspace() and count < len(words.target)
     at = words.target[count][0] if after_space or not count else words.target[count - 1][1]
     return min(max(at, room[0]), room[1])

@@ -66,7 +66,15 @@ def _columns(rows: Sequence[table.Row], request: Request) -> tuple[int, int, int
 def _named(rows: Sequence[table.Row], name: str, request: Request, new: bool) -> tuple[int, int]:
     """By heading, by letter or by number. A target heading that is not there is a new column."""
     for line, cells in rows[: tsv.HEADER_WITHIN]:
-        if found := table.find_columns(cells, {"": re.compile(re.escape(name.strip().casefold()))}):
+        if (
+            not name.isdigit()
+            and len(name) > 1
+            and (
+                found := table.find_columns(
+                    cells, {"": re.compile(re.escape(name.strip().casefold()))}
+                )
+            )
+        ):
             return line, found[""]
     if re.fullmatch(r"[1-9]\d{0,2}|[A-Z]", name):
         return 0, int(name) - 1 if name.isdigit() else ord(name) - ord("A")

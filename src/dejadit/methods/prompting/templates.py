@@ -51,7 +51,7 @@ def lead(text: str, template: TemplateName, language: str) -> str:
     own = marks(language)
     ended = text if _FINAL_MARKS.search(text) else text + own.period
     if template == "parenthesis":
-        return text.join(own.brackets) + own.space
+        return own.space.join((own.brackets[0], text, own.brackets[1], ""))
     if template == "directly":
         return ended + own.space
     if template == "conjunction":
