@@ -18,7 +18,7 @@ from dejadit.methods import confidence
 signals, rows, goals = [], [], []
 
 
-def record(values):
+def record(values, faults):
     """Stands in for the estimate, and makes each result carry the number of its signals."""
     signals.append(values)
     return -next(n for n in range(len(signals), 0, -1) if signals[n - 1] is values)

@@ -123,7 +123,7 @@ def test_every_code_is_projected_once_and_well_nested(parts, target, random):
     source = markup.lift_tags(Segment("".join(parts)))
     shape = (len(WORD.findall(target)), len(WORD.findall(source.text)))
     shares = np.array([random.random() for _ in range(shape[0] * shape[1])], "f").reshape(shape)
-    result = project(source, [Piece(source.text, target, shares)])
+    result = project(source, [Piece(source.text, target, shares)] * bool(source.text + target))
     assert (result.text, result.is_nested()) == (target, True)
     assert sorted((c.id, c.kind) for c in result.codes) == sorted(
         (c.id, c.kind) for c in source.codes

@@ -77,6 +77,10 @@ def evaluate(
         raise DejaditError(f"Cannot write {report}: its folder does not exist.")
     options = Options(beam=beam, threshold=threshold, reuse=reuse)
     found = _comparison(context, options, lines).evaluate(sensitive, sweep)
+    if report:
+        from dejadit.evaluation.report import write_report
+
+        write_report(found, report)
     if as_json:
         print(console.to_json(found))
     else:
@@ -87,10 +91,6 @@ def evaluate(
             print(f"\n{title}")
             console.print_table(rows)
         print("", *(f"{name}: {text}" for name, text in found.signatures.items()), sep="\n")
-    if report:
-        from dejadit.evaluation.report import write_report
-
-        write_report(found, report)
     raise typer.Exit(1 if found.failures else 0)
 
 

@@ -8,7 +8,7 @@ from dejadit.errors import DejaditError
 from dejadit.formats import table, tsv
 from dejadit.formats.documents.source_text import SourceText
 from dejadit.formats.documents.xml_tree import Node, XmlFile
-from dejadit.formats.entry import Languages
+from dejadit.formats.entry import FORBIDDEN_CHARACTER, Languages
 from dejadit.text.languages import acceptable_tags, parse_tag
 from dejadit.text.terms import Term, TermKind
 
@@ -50,8 +50,8 @@ def checked_term(source: str, target: str, kind: TermKind) -> Term:
     source, target = " ".join(source.split()), " ".join(target.split())
     if not {"required": source and target, "forbidden": target, "keep": source}[kind]:
         raise DejaditError("A term needs a source and a target, unless it is kept or forbidden.")
-    if max(len(source), len(target)) > _MAX_TERM or not (source + target).isprintable():
-        raise DejaditError(f"A term has at most {_MAX_TERM} characters, all of them printable.")
+    if max(len(source), len(target)) > _MAX_TERM or FORBIDDEN_CHARACTER.search(source + target):
+        raise DejaditError(f"A term has at most {_MAX_TERM} characters, and no control character.")
     if kind == "keep" or (kind == "required" and source == target and not source.islower()):
         return Term(source, "", "keep")
     return Term(source, target, kind)

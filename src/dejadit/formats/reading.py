@@ -31,8 +31,8 @@ def decode(stream: Any) -> TextIO:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=_MOSTLY_ASCII,
     )["encoding"]
-    # A stream that starts in ASCII may go on in UTF-8.
-    return io.TextIOWrapper(buffer, encoding if encoding != "ascii" else "utf-8", newline="")
+    # A stream that starts in ASCII may go on in UTF-8, and a control character gives no answer.
+    return io.TextIOWrapper(buffer, "utf-8" if encoding in ("ascii", None) else encoding, newline="")
 
 
 @contextmanager

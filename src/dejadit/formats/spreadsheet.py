@@ -1,5 +1,7 @@
 """Workbooks: XLSX, XLS and ODS in, XLSX out."""
 
+import functools
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +12,13 @@ from dejadit.formats.documents.package import Package
 from dejadit.formats.entry import FORBIDDEN_CHARACTER
 from dejadit.formats.reading import reading
 
+MAX_CELLS = 20_000_000
+
 
 def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """By sheet, the rows that hold text, each with its number."""
     if path.suffix.lower() != ".xls":
-        Package(path)  # Refuses a zip bomb.
+        _check_size(Package(path), path)
     sheets = {}
     try:
         with reading(path), path.open("rb") as file:
@@ -28,6 +32,20 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
             f"{path} is cut off or is no workbook ({error}). Save it again."
         ) from error
     return sheets
+
+
+def _check_size(package: Package, path: Path) -> None:
+    """A sheet is read as a full grid, so one far cell would take all memory."""
+    for name in (name for name in package.names if "worksheets/" in name and name.endswith(".xml")):
+        cells = re.findall(rb'''<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>''', package.read(name))
+        columns = max((column_number(letters.decode()) for letters in {c for c, _ in cells}), default=0)
+        if columns * max((int(row[:9]) for _, row in cells), default=0) > MAX_CELLS:
+            raise DejaditError(f"{path} has a sheet that spans over {MAX_CELLS:,} cells. Split it.")
+
+
+def column_number(letters: str) -> int:
+    """A is 1."""
+    return functools.reduce(lambda number, letter: 26 * number + ord(letter) - ord("@"), letters, 0)
 
 
 def _text(cell: object) -> str:

@@ -77,7 +77,7 @@ def _split(lines: Iterable[str], separator: str, quoted: bool, path: Path) -> It
     if not quoted:
         yield from enumerate((line.rstrip("\r\n").split(separator) for line in lines), 1)
         return
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
     line = 1
     try:
         for cells in reader:

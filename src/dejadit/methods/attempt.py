@@ -79,7 +79,7 @@ class Ticket:
         warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
         short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)
         faults = 2 * len(warnings) + short + sum(not breach.message for breach in found)
-        sureness = confidence.estimate(confidence.signals(output, matches, self.pins + faults))
+        sureness = confidence.estimate(confidence.signals(output, matches), faults)
         result = Result(
             source, target, "adapted" if matches else "plain", sureness, matches, warnings
         )

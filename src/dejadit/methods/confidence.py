@@ -12,7 +12,7 @@ SHIPPED = Path(__file__).with_name("confidence.json")
 _WEIGHTS = json.loads(SHIPPED.read_bytes())
 
 
-def signals(output: Output, matches: Sequence[Match], mended: int) -> list[float]:
+def signals(output: Output, matches: Sequence[Match]) -> list[float]:
     scores = [max(score, -8) for score in output.scores]
     supported = sum(unit >= 0 for unit in output.support) / len(scores)
     best = max((match.score for match in matches), default=0)
@@ -24,11 +24,9 @@ def signals(output: Output, matches: Sequence[Match], mended: int) -> list[float
         min(scores),
         supported,
         best,
-        math.log(len(scores)),
-        min(mended, 2),
-    ]
+        math.log(len(scores))]
 
 
-def estimate(values: Sequence[float]) -> float:
+def estimate(values: Sequence[float], faults: int) -> float:
     total = sum(weight * value for weight, value in zip(_WEIGHTS, values, strict=True))
-    return round(min(1 / (1 + math.exp(-total)), 0.98), 3)
+    return round(min(1 / (1 + math.exp(-total)), 0.98) / (1 + faults / 2), 3)

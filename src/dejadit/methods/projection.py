@@ -56,7 +56,7 @@ class _Words:
         """For each target word, the share of its attention on the source between the offsets."""
         chosen = np.array([a < end and start < b for a, b in self.source], np.float32)
         shares = [block @ chosen[first : first + block.shape[1]] for first, block in self._blocks]
-        return np.concatenate(shares)
+        return np.concatenate([np.zeros(0, np.float32), *shares])
 
 
 def _shares(piece: Piece, source: list[str], target: list[str]) -> Floats:

@@ -13,7 +13,7 @@ def read(request: Request) -> Document:
     separator, quoted = table.dialect(request.path)
     starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", source.text))]
     bare = f"[^{re.escape(separator)}\r\n]*"
-    cell = re.compile(f'"(?:[^"]|"")*+"|{bare}' if quoted else bare)
+    cell = re.compile(f' *"(?:[^"]|"")*+"|{bare}' if quoted else bare)
 
     def put(line: int, column: int, text: str) -> None:
         (text,) = table.guard([text])

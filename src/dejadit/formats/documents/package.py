@@ -36,7 +36,7 @@ class Package:
 
     def part(self, name: str) -> XmlFile:
         if name not in self._parts:
-            self._parts[name] = XmlFile(SourceText(f"{self._path} ({name})", self._read(name)))
+            self._parts[name] = XmlFile(SourceText(f"{self._path} ({name})", self.read(name)))
         return self._parts[name]
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
@@ -63,10 +63,10 @@ class Package:
         output = io.BytesIO()
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for name in self.names:
-                archive.writestr(name, edited[name].save() if name in edited else self._read(name))
+                archive.writestr(name, edited[name].save() if name in edited else self.read(name))
         return output.getvalue()
 
-    def _read(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
         try:
             with self._archive.open(name) as file:
                 return file.read(self._archive.getinfo(name).file_size + 1)

@@ -3,6 +3,8 @@
 import functools
 import re
 
+import regex
+
 from dejadit.errors import DejaditError
 from dejadit.formats.documents.base import Document, Mark, Request, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
@@ -11,7 +13,7 @@ from dejadit.text.sentences import halve
 
 _CUE = re.compile(r"^[\d:,. ]+-->.*\n((?:(?!\d+\s*\n[\d:,. ]+-->)[ \t]*\S.*\n?)*)", re.MULTILINE)
 # A line goes on into the next unless it ends a sentence or that starts another speaker or style.
-_PASSAGE = re.compile(r"(?:-[ \t]*)?(\S(?:[^\r\n]|(?<![.!?>♪])\r?\n(?![-<{\r\n]|\Z))*)")
+_PASSAGE = regex.compile(r"(?:-[ \t]*)?(\S(?:[^\r\n]|(?<![.!?>♪][ \t]*\r?)\r?\n(?![-<{\r\n]|\Z))*(?<=\S))")
 _LONGEST_LINE = 42
 
 

@@ -55,9 +55,7 @@ class _Cells:
 
 
 def _column(cell: Node, position: int) -> int:
-    number = 0
-    for letter in re.sub(r"\d", "", cell.get("r")):
-        number = 26 * number + ord(letter) - ord("A") + 1
+    number = spreadsheet.column_number(re.sub(r"\d", "", cell.get("r")))
     return number - 1 if number else position
 
 
