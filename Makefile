@@ -4,13 +4,13 @@ DATA ?= ../shared/data
 
 .PHONY: demo test test-slow lint benchmark
 
-demo: .venv/core
+demo: .venv/kernels
 	$(BIN)/python examples/demo.py
 
-test: lint
+test: lint .venv/kernels
 	$(BIN)/pytest
 
-test-slow: .venv/dev
+test-slow: .venv/dev .venv/kernels
 	$(BIN)/pytest -m slow
 
 lint: .venv/dev
@@ -19,7 +19,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/dev
+benchmark: .venv/dev .venv/kernels
 	$(BIN)/python scripts/benchmark.py $(DATA)
 
 .venv/core: pyproject.toml
@@ -29,4 +29,9 @@ benchmark: .venv/dev
 
 .venv/dev: .venv/core
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Numba notices a change to a kernel's own file, but not to a kernel that it calls.
+.venv/kernels: .venv/core $(shell grep -rl --include='*.py' '@kernel' src)
+	find src -name '*.nb[ic]' -delete
 	touch $@

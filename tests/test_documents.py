@@ -59,8 +59,8 @@ def translated(write, tmp_path):
 
 
 def xliff(units, attributes=""):
-    head = f"<xliff version='1.2'{attributes}><file original='f' source-language='en' target-language='de'>"
-    return f"{head}<body>{units}</body></file></xliff>"
+    file = "<file original='f' source-language='en' target-language='de'>"
+    return f"<xliff version='1.2'{attributes}>{file}<body>{units}</body></file></xliff>"
 
 
 def unit(source, rest="", attributes=""):
@@ -120,7 +120,8 @@ def test_a_segmented_unit_with_no_target_gets_each_segment(translated):
 
 def test_xliff_2(translated):
     source = "<source>a <pc id='1'>b</pc><mrk id='2' translate='no'>keep</mrk></source>"
-    text = f"<xliff version='2.0' srcLang='en'><file><unit><segment>{source}</segment></unit></file></xliff>"
+    file = f"<file><unit><segment>{source}</segment></unit></file>"
+    text = f"<xliff version='2.0' srcLang='en'>{file}</xliff>"
     output = translated("a.xlf", text)
     assert source.replace("source", "target").replace("a ", "A ").replace(">b<", ">B<") in output
     assert 'state="initial" subState="dejadit:adapted-86"' in output
@@ -171,13 +172,13 @@ msgstr[1] ""
 
 #, fuzzy
 msgid   "Kept é"
-msgstr  "as" 
+msgstr  "as"
 "it is"
 
 msgctxt "x"
 msgid "Two\\nlines\\n"
 msgstr ""
-""".replace('"as" \n', '"as"\n')
+"""
 
 
 @pytest.mark.parametrize(
@@ -246,7 +247,8 @@ def test_html(translated):
             f'<!DOCTYPE html><html lang="{language}"><title>{change("top")}</title>'
             f"<script>if (a<b) go()</script><P CLASS=x>\n {change('see')} <a href='a?b&c' "
             f'title="{change("tip")}">{change("this")} &amp; <img alt="{change("cat")}"></a> '
-            f"<code>keep</code><br>{change('more')}\n<pre>keep</pre><div translate=no><div>a</div>b</div>"
+            f"<code>keep</code><br>{change('more')}\n"
+            "<pre>keep</pre><div translate=no><div>a</div>b</div>"
         )
 
     assert translated("a.html", page(str, "en")) == page(str.upper, "de")
@@ -337,9 +339,10 @@ def test_docx(write, tmp_path):
         return f'<w:r>{style}<w:t xml:space="preserve">{text}</w:t></w:r>'
 
     def body(c, first):
+        deleted = "<w:del><w:r><w:delText>x</w:delText></w:r></w:del>"
         box = f"<w:r><w:pict><w:p>{r(c('box'))}</w:p></w:pict></w:r>"
         link = f"<w:hyperlink w:anchor='a'>{r(c('here'), '<w:rPr><w:b/></w:rPr>')}</w:hyperlink>"
-        return f"<w:p><w:pPr/>{first}{link}{box}<w:del><w:r><w:delText>x</w:delText></w:r></w:del></w:p>"
+        return f"<w:p><w:pPr/>{first}{link}{box}{deleted}</w:p>"
 
     run(
         write("a.docx", docx(body(str, r("cli") + "<w:proofErr/>" + r("ck ")))), tmp_path / "b.docx"
@@ -371,7 +374,8 @@ def test_bad_and_hostile_files_are_refused(write, tmp_path, name, content, messa
 
 
 FRAGMENTS = (
-    "<b>|</b>|<p>|<a title='t'>|<br/>|<!--|-->|<pre>|&amp;|&|\n|\n\n|\r\n| |a|Word.|*|**|`|[|](u)|![|# |> |- "
+    "<b>|</b>|<p>|<a title='t'>|<br/>|<!--|-->|<pre>|&amp;|&|\n|\n\n|\r\n| |a|Word."
+    "|*|**|`|[|](u)|![|# |> |- "
     '|"|,|;|\t|\\|{|}|{n, plural, one {|other {|}}|%s|1\n00:00:01,0 --> 00:00:02,0\n|en|\u2028'
 )
 noise = st.lists(st.sampled_from(FRAGMENTS.split("|")), max_size=14).map("".join)
@@ -440,3 +444,11 @@ def test_real_files(path, tmp_path):
     assert {key: gist(written[key]) for key in expected} == {
         k: gist(s) for k, s in expected.items()
     }
+
+
+def test_a_sheet_with_one_far_cell_is_refused(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = workbook.active["XFD1048576"] = "far"
+    workbook.save(tmp_path / "a.xlsx")
+    with pytest.raises(DejaditError, match="spans over"):
+        run(tmp_path / "a.xlsx", tmp_path / "b.xlsx")

@@ -55,7 +55,7 @@ def test_no_character_is_lost_whatever_the_model_does(text, respell):
     [
         ("Hi {name}, see C:\\a\\b.txt.", "Hi X1, see X2."),
         ("© Señor Acme™ said so… 👍🏽", "Senor Acme said so"),
-        ("a well-made – new – <b>X1</b>", "a well-made - new - Y1 X1 Y2"),
+        ("a well-made – new – X1{a}b", "a well-made - new - X1 Y1 b"),
         ("10\xa0mg,  twice", "10 mg, twice"),
     ],
 )

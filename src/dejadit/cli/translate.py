@@ -155,10 +155,11 @@ def _summarise(jobs: Sequence["Job"], as_json: bool) -> None:
         console.say(warning)
     origins = Counter(result.origin for *_, result in results)
     repeats = len(results) - len({(result.source, result.target) for *_, result in results})
+    kept = sum(job.report.kept for job in jobs)
     console.say(
         f"Files: {len(jobs):,}. Translated: {len(results):,} ({origins['exact']:,} exact, "
-        f"{origins['adapted']:,} adapted, {origins['plain']:,} plain; {repeats:,} of them repeats). "
-        f"Kept: {sum(job.report.kept for job in jobs):,}. Warnings: {len(warnings):,}."
+        f"{origins['adapted']:,} adapted, {origins['plain']:,} plain; "
+        f"{repeats:,} of them repeats). Kept: {kept:,}. Warnings: {len(warnings):,}."
     )
 
 

@@ -11,7 +11,7 @@ from dejadit.models.interface import Tokens
 
 @dataclass(frozen=True)
 class Pin:
-    """The output starts with `start`, and at position `at` has one of `choices` or none of `avoid`."""
+    """The output starts with `start`, and at `at` has one of `choices` or none of `avoid`."""
 
     start: tuple[int, ...]
     at: int

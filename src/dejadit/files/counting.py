@@ -21,7 +21,7 @@ class Count:
 
 
 class Counter:
-    """A sentence is a repetition if any earlier one, in any file, is the same and is no 100% match."""
+    """A repetition is a sentence, short of a 100% match, that came before in any file."""
 
     def __init__(self, memories: Sequence[Memory], language: str) -> None:
         self._memories, self._language = memories, language

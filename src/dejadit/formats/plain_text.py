@@ -13,4 +13,4 @@ def read_lines(path: Path) -> list[str]:
 
 def on_one_line(target: str) -> str:
     """A unit's target may hold line breaks, but one line in must give one line out."""
-    return re.sub(r"\s*[\r\n]\s*", " ", target)
+    return re.sub(r"(?<!\s)\s*?[\r\n]\s*", " ", target)

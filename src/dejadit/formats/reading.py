@@ -32,7 +32,9 @@ def decode(stream: Any) -> TextIO:
         exclude_encodings=_MOSTLY_ASCII,
     )["encoding"]
     # A stream that starts in ASCII may go on in UTF-8, and a control character gives no answer.
-    return io.TextIOWrapper(buffer, "utf-8" if encoding in ("ascii", None) else encoding, newline="")
+    return io.TextIOWrapper(
+        buffer, "utf-8" if encoding in ("ascii", None) else encoding, newline=""
+    )
 
 
 @contextmanager

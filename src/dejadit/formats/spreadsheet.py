@@ -37,8 +37,12 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
 def _check_size(package: Package, path: Path) -> None:
     """A sheet is read as a full grid, so one far cell would take all memory."""
     for name in (name for name in package.names if "worksheets/" in name and name.endswith(".xml")):
-        cells = re.findall(rb'''<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>''', package.read(name))
-        columns = max((column_number(letters.decode()) for letters in {c for c, _ in cells}), default=0)
+        cells = re.findall(
+            rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""", package.read(name)
+        )
+        columns = max(
+            (column_number(letters.decode()) for letters in {c for c, _ in cells}), default=0
+        )
         if columns * max((int(row[:9]) for _, row in cells), default=0) > MAX_CELLS:
             raise DejaditError(f"{path} has a sheet that spans over {MAX_CELLS:,} cells. Split it.")
 

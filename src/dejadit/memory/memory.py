@@ -131,7 +131,7 @@ class Memory:
         target: str | None = None,
         context: str | None = None,
     ) -> int:
-        """Replace a unit with a changed one, and return the new id. Changed text drops the codes."""
+        """Replace a unit with a changed one, and return its new id. New text has no codes."""
         unit = self.store.by_id([unit_id] if 0 < unit_id < 2**63 else []).get(unit_id)
         if unit is None:
             raise self.store.no_unit(unit_id)

@@ -162,7 +162,7 @@ class Store:
                     raise self.no_unit(unit_id)
 
     def undo_import(self) -> tuple[list[str], int]:
-        """Only the latest, since a later import may have counted an earlier one's units as its own."""
+        """Only the latest, since a later import may rely on an earlier one's duplicates."""
         ours = imports.c.memory_id == self.id
         latest = sa.select(imports.c.batch).where(ours).order_by(imports.c.id.desc()).limit(1)
         with self.database.write() as connection:

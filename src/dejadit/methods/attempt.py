@@ -22,7 +22,7 @@ LAST_RESORT = "Last resort:"
 _MOST_PINS = 12
 _PINNED_BEAM = 3
 _SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
-_SKIP_TOKENS, _SKIP_SHARE = 12, 0.25
+_SKIP_TOKENS, _SKIP_SHARE, _LONG = 12, 0.25, 60
 _LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
 _NO_OUTPUT = 1_000_000
 
@@ -89,4 +89,7 @@ class Ticket:
 def _skipped(request: Request, output: Output) -> bool:
     seen = sorted({request.skip - 1, *output.alignment, len(request.source) - 1})
     gap = max(after - before - 1 for before, after in itertools.pairwise(seen))
-    return gap >= max(_SKIP_TOKENS, _SKIP_SHARE * (len(request.source) - request.skip))
+    length = len(request.source) - request.skip
+    # In a long list, attention is too unsure of its place to show a gap.
+    shrunk = length >= _LONG and len(output.tokens) < (1 - _SKIP_SHARE) * length
+    return shrunk or gap >= max(_SKIP_TOKENS, _SKIP_SHARE * length)

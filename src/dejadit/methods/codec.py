@@ -38,7 +38,7 @@ class Codec:
         return replace(protected, text=calm[:1].upper() + calm[1:], shouted=True)
 
     def _calm(self, found: "regex.Match[str]") -> str:
-        """An ordinary word in lower case. A short one that the model does not know is an acronym."""
+        """A word in lower case, unless it is short and unknown to the model: an acronym."""
         word = found[0].lower()
         return word if len(word) > 5 or f"▁{word}" in self.tokenizer.source.ids else found[0]
 

@@ -17,14 +17,7 @@ def signals(output: Output, matches: Sequence[Match]) -> list[float]:
     supported = sum(unit >= 0 for unit in output.support) / len(scores)
     best = max((match.score for match in matches), default=0)
     mean = sum(scores) / len(scores)
-    return [
-        1,
-        mean,
-        math.exp(mean),
-        min(scores),
-        supported,
-        best,
-        math.log(len(scores))]
+    return [1, mean, math.exp(mean), min(scores), supported, best, math.log(len(scores))]
 
 
 def estimate(values: Sequence[float], faults: int) -> float:

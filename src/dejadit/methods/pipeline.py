@@ -63,7 +63,7 @@ class Pipeline:
         return [query._replace(segment=Segment(sentence)) for sentence in sentences]
 
     def _sentences(self, queries: Sequence[Query]) -> tuple[dict[Query, list[Result]], set[Query]]:
-        """Each sentence's results: one, or one for each margin and each part that fits the model."""
+        """Each sentence's results: one for each margin, and each part that fits the model."""
         known, broken = self._reuse(queries)
         parts = {query: self._fit(query) for query in queries if query not in known}
         cores = list({s: None for each in parts.values() for s in each if _has_words(s.text)})

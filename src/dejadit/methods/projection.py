@@ -115,7 +115,11 @@ def _place(
     pairs = [
         (n, (node.first.offset, node.last.offset)) for n, node in enumerate(nodes) if node.last
     ]
+    minor = np.array([_is_minor(target[a:b]) for a, b in words.target], bool)
     shares = {n: words.inside(*span) for n, span in pairs}
+    for n, (start, end) in pairs:  # "<i>bought</i>" is not translated by an article.
+        if not any(map(_is_minor, source[start:end].split())):
+            shares[n] = np.where(minor, shares[n] * np.float32(0.1), shares[n])
     for n, span in sorted(pairs, key=lambda pair: -float(shares[pair[0]].max(initial=0))):
         usable = np.flatnonzero(free & (shares[n] > 0))
         if not len(usable):
@@ -141,6 +145,10 @@ def _place(
             inner = (node.first.offset, node.last.offset)
             yield from _place(node.children, source, target, words, inner, spans[n])
             yield spans[n][1], node.last
+
+
+def _is_minor(word: str) -> bool:
+    return len(word) <= 3 and word.islower()
 
 
 def _best_run(shares: Floats, free: np.ndarray) -> Span:

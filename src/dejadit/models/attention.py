@@ -40,7 +40,9 @@ class _Layer(NamedTuple):
 
 
 class Pool:
-    def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
+    def __init__(
+        self, layers: int, heads: int, head_size: int, kind: type[np.generic], slots: int
+    ) -> None:
         self._store, self._attend = _store_kernel(head_size), _attend_kernel(head_size)
         self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
         self._owners = np.empty(0, np.int64)
@@ -48,6 +50,7 @@ class Pool:
             np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
         )
         self._layers = [empty] * layers
+        self._grow(slots)
 
     def claim(self, owners: Array) -> Ints:
         """A free slot for each of the tokens, whose owners these are."""
@@ -74,7 +77,7 @@ class Pool:
 
     def _grow(self, missing: int) -> None:
         old = len(self._owners)
-        size = old + max(missing, old // 2, 256)
+        size = old + max(missing, old // 2)
         self._owners = np.concatenate([self._owners, np.full(size - old, _FREE)])
         for number, layer in enumerate(self._layers):
             grown = _Layer(*(np.empty((size, *part.shape[1:]), part.dtype) for part in layer))

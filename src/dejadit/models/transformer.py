@@ -15,6 +15,7 @@ from dejadit.models.interface import Advance, Tokens
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
 _ENCODED_TOKENS = 192  # At once: enough for full speed, and few enough to stay in the cache.
+_SLOTS = 8192  # Room for a full batch. A slot takes no memory until it is used.
 _NO_SLOTS = ints([])
 
 
@@ -49,7 +50,7 @@ class Transformer:
         self.output_weights = np.asarray(np.load(folder / "output-weights.npy", mmap_mode="r"))
         self.output_bias = np.load(folder / "output-bias.npy")
         self.output = Stage(folder / "output.onnx", unsigned)
-        self.cache_type = np.int16 if int8 else np.float32
+        self.cache_type = np.int8 if int8 else np.float32
 
 
 class _State(NamedTuple):
@@ -65,8 +66,8 @@ class TransformerRunner:
         self._mixtures = mixtures
         self._layers = len(mixtures)
         encoder, decoder = model.encoder.shape, model.decoder.shape
-        self._scratch = Pool(1, encoder.heads, encoder.head_size, model.cache_type)
-        self._pool = Pool(self._layers, decoder.heads, decoder.head_size, model.cache_type)
+        self._scratch = Pool(1, encoder.heads, encoder.head_size, model.cache_type, _ENCODED_TOKENS)
+        self._pool = Pool(self._layers, decoder.heads, decoder.head_size, model.cache_type, _SLOTS)
         self._sentences = itertools.count()
 
     def encode(self, sources: Sequence[Tokens]) -> list[_State]:

@@ -64,7 +64,7 @@ class Segment:
         )
 
     def marked(self) -> str:
-        """The text with each code as its own markup, or as <1>…</1> and <2/>, for people to read."""
+        """For people to read: each code as its own markup, or as <1>…</1> and <2/>."""
         forms = {CodeKind.OPEN: "<{}>", CodeKind.CLOSE: "</{}>", CodeKind.STANDALONE: "<{}/>"}
         return "".join(
             part if isinstance(part, str) else part.data or forms[part.kind].format(part.id)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import regex
 import sentencex
 
-_LAYOUT = regex.compile(r"(\s*[\t\n\r\v\f\x85\u2028\u2029]\s*)")
+_LAYOUT = regex.compile(r"((?<!\s)\s*?[\t\n\r\v\f\x85\u2028\u2029]\s*)")
 _BREAKS = [regex.compile(mark) for mark in (r"[;:.!?]\s+|[；：]", r",\s+|[，、]", r"\s+", r"\X")]
 _CLOSES = regex.compile(r"[^<>{}]{0,200}[>}]")
 # sentencex also cuts at "?" and "!" inside an address, a command or an operator such as "!=".

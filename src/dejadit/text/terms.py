@@ -106,7 +106,7 @@ class TermFinder:
 
 
 def _fits(term: Term, surface: str) -> bool:
-    """A stem joins too much: "IT" is not "it", "Word" is not "word", "general" is not "generate"."""
+    """A stem joins too much: "IT" is not "it", and "general" is not "generate"."""
     if term.source.isupper() or (term.kind == "keep" and not term.source.islower()):
         return term.source in surface or surface.isupper()
     shorter = min(len(term.source), len(surface))

@@ -47,7 +47,7 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
 
 
 def count_words(text: str) -> int:
-    """As a quote counts: runs between spaces that hold a letter or digit, or unspaced characters."""
+    """As a quote counts: runs with a letter or digit, and characters of unspaced scripts."""
     return len(_BILLABLE.findall(text))
 
 

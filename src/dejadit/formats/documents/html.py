@@ -12,7 +12,10 @@ from dejadit.text.languages import parse_tag
 from dejadit.text.markup import CODE_ELEMENTS
 from dejadit.text.segment import ANCHOR, CodeKind, Segment
 
-_PHRASING = "a abbr b bdi bdo big cite data del dfn em font i ins mark q s small span strike strong sub sup time u"
+_PHRASING = (
+    "a abbr b bdi bdo big cite data del dfn em font i ins mark q s small span strike strong "
+    "sub sup time u"
+)
 _INLINE = {*_PHRASING.split(), *CODE_ELEMENTS, "img", "input", "wbr", "svg", "math", "label"}
 _VOID = {
     "img",

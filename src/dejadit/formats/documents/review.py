@@ -17,9 +17,8 @@ def as_xliff(name: str, slots: Sequence[Slot], source: str, target: str) -> byte
         f'<file{about} datatype="plaintext"><body>',
     ]
     for slot in slots:
-        lines.append(
-            f'<trans-unit{attributes(id=slot.key, resname=slot.context or None)} xml:space="preserve">'
-        )
+        names = attributes(id=slot.key, resname=slot.context or None)
+        lines.append(f'<trans-unit{names} xml:space="preserve">')
         lines.append(f"  <source>{_content(slot.source)}</source>")
         if slot.target:
             state = "translated" if slot.reviewed else "needs-review-translation"

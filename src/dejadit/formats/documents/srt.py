@@ -13,7 +13,9 @@ from dejadit.text.sentences import halve
 
 _CUE = re.compile(r"^[\d:,. ]+-->.*\n((?:(?!\d+\s*\n[\d:,. ]+-->)[ \t]*\S.*\n?)*)", re.MULTILINE)
 # A line goes on into the next unless it ends a sentence or that starts another speaker or style.
-_PASSAGE = regex.compile(r"(?:-[ \t]*)?(\S(?:[^\r\n]|(?<![.!?>♪][ \t]*\r?)\r?\n(?![-<{\r\n]|\Z))*(?<=\S))")
+_PASSAGE = regex.compile(
+    r"(?:-[ \t]*)?(\S(?:[^\r\n]|(?<![.!?>♪][ \t]*\r?)\r?\n(?![-<{\r\n]|\Z))*(?<=\S))"
+)
 _LONGEST_LINE = 42
 
 

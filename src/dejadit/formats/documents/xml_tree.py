@@ -1,4 +1,4 @@
-"""XML as a tree whose nodes know where they stand in the file, so that it can be edited in place."""
+"""XML as a tree whose nodes know their place in the file, so that it can be edited there."""
 
 import re
 from collections.abc import Iterator
@@ -56,18 +56,14 @@ class Node:
         return "".join(c if isinstance(c, str) else c.text() for c in self.children)
 
 
-def escape(text: str) -> str:
-    """For content and for attribute values alike."""
-    return escape_markup(FORBIDDEN_CHARACTER.sub("", text), {"\r": "&#13;"})
+def escape(text: str, entities: dict[str, str] | None = None) -> str:
+    return escape_markup(FORBIDDEN_CHARACTER.sub("", text), {"\r": "&#13;"} | (entities or {}))
 
 
 def attributes(**values: object) -> str:
-    entities = {'"': "&quot;", "\n": "&#10;", "\t": "&#9;", "\r": "&#13;"}
-    return "".join(
-        f' {name.replace("_", "-")}="{escape_markup(FORBIDDEN_CHARACTER.sub("", str(value)), entities)}"'
-        for name, value in values.items()
-        if value is not None
-    )
+    entities = {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
+    texts = {name: str(value) for name, value in values.items() if value is not None}
+    return "".join(f' {n.replace("_", "-")}="{escape(t, entities)}"' for n, t in texts.items())
 
 
 class XmlFile:
