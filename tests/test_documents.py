@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import zipfile
@@ -140,6 +141,13 @@ def test_a_second_run_keeps_corrections_and_translates_what_is_new(write, tmp_pa
     )
 
 
+def test_a_second_run_takes_other_changes_of_the_input(write, tmp_path):
+    run(write("a.csv", "en,de,note\none,,old\n"), write("b.csv", ""))
+    os.utime(tmp_path / "b.csv", (0, 0))
+    assert run(write("a.csv", "en,de,note\none,,new\n"), tmp_path / "b.csv").pending == []
+    assert (tmp_path / "b.csv").read_text() == "en,de,note\none,ONE,new\n"
+
+
 def test_a_page_remembers_its_last_run_and_is_not_overwritten_once_edited(write, tmp_path):
     output = tmp_path / "b.html"
     run(write("a.html", "<p>one</p>"), output)
@@ -237,7 +245,8 @@ def test_android_strings(translated, write, tmp_path):
         '<string name="a">Mein</string><plurals name="p"><item quantity="one">Tag</item></plurals>'
     )
     existing = write("values-de/strings.xml", f"<resources>{mine}</resources>")
-    run(tmp_path / "strings.xml", existing)
+    for _ in range(2):
+        run(tmp_path / "strings.xml", existing)
     assert "".join(etree.parse(existing).getroot().itertext()) == "MeinTag%d DAYS@string/a"
 
 

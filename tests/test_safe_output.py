@@ -10,10 +10,11 @@ from conftest import SHARED, T5, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejadit import DejaditError, Glossary, Translator
+from dejadit import DejaditError, Glossary, Match, Translator
 from dejadit.checks.rules import Checker
 from dejadit.formats.entry import Languages
 from dejadit.methods.attempt import LAST_RESORT
+from dejadit.methods.breaches import breaches
 from dejadit.methods.projection import Piece, project
 from dejadit.text import markup, placeholders
 from dejadit.text.restoring import restore
@@ -49,6 +50,7 @@ def bound(memory, glossary):
         ("&Open the file", r"^[^&]*&\w[^&]*Datei[^&]*$|Datei &\w"),
         ("KEEP DOOR CLOSED", r"^[^a-z]*TÜR[^a-z]*$"),
         ("USB", r"^USB$"),
+        ("Only %d%% of the disk is free.", r"%d%% "),
         ("Yes", r"^Ja$"),
         ("Saved", r"^\w+$"),
         ("Name:\tSize\nTotal ", r"^Name:\tGröße\n\w+ $"),
@@ -86,7 +88,8 @@ def test_an_exact_match_is_written_with_the_files_own_codes(translator, memory, 
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("30", "90"), ("2019", "7"), ("Miller", "Okafor"), ("AB12", "XK7")]
+    ("old", "new"),
+    [("30", "90"), ("2019", "7"), ("30", "3"), ("Miller", "Okafor"), ("AB12", "XK7")],
 )
 def test_a_number_or_name_is_never_the_matchs(translator, memory, old, new):
     tail = ", and the parcel is then returned to the sender at no further cost" * 4
@@ -95,8 +98,32 @@ def test_a_number_or_name_is_never_the_matchs(translator, memory, old, new):
         f"We hold it under {old} for you{tail}.", f"Wir verwahren es unter {old} für Sie{back}."
     )
     result = translator.translate(f"We hold it under {new} for you{tail}.")
-    assert (new in result.target, old in result.target) == (True, False)
+    assert (f" {new} " in result.target, old in result.target) == (True, False)
     assert result.matches[0].score <= 0.99
+
+
+@pytest.mark.parametrize(
+    ("output", "pinned"),
+    [
+        ("Von 30 auf 5.", ["3"]),
+        ("Von 5 auf 3.", ["3", "5"]),
+        ("Von 3 auf 3.", ["5"]),
+        ("Von 3 auf 5.", []),
+    ],
+)
+def test_a_stale_or_swapped_number_is_a_breach(output, pinned):
+    old = "30 to 5" if "30" in output else "5 to 3"
+    match = Match(1, f"From {old}.", f"Von {old.replace('to', 'auf')}.", 0.6)
+    found = breaches(protect("From 3 to 5.", str.isascii), output, [], [match])
+    assert [text for breach in found for text in breach.texts] == pinned
+
+
+@pytest.mark.parametrize(
+    ("target", "numbered", "expected"),
+    [("%2$d % von %1$s", True, "%2$d %% von %1$s"), ("%2$d%% von %1$s", False, "%s%% von %d")],
+)
+def test_a_catalogues_target_is_a_valid_format(target, numbered, expected):
+    assert placeholders.as_format("%s at %d percent", target, numbered) == expected
 
 
 def test_a_placeholder_is_the_inputs_even_against_the_memory(translator, memory):

@@ -72,12 +72,11 @@ def languages(
 
 
 def declared_languages(path: Path, *columns: str | None) -> tuple[str | None, str | None]:
-    from dejadit.formats import documents, table, tsv
-    from dejadit.formats.documents.base import Request
+    from dejadit.formats import bilingual, documents, tsv
 
-    if documents.format_of(path) in ("delimited", "xlsx") and table.is_table(path):
+    if documents.format_of(path) in ("delimited", "xlsx"):
         return (None, None) if any(columns) else tsv.languages(path)
-    return documents.read(Request(path)).languages
+    return bilingual.languages(path)
 
 
 def resources(

@@ -1,5 +1,6 @@
 """One file on its way into one language."""
 
+import itertools
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -64,7 +65,8 @@ class Job:
             self._start_review(source, output if exists else None)
         elif self.document.bilingual:
             if exists:
-                self._take_over(documents.read(replace(self._request, path=output)))
+                changed = source.stat().st_mtime_ns > output.stat().st_mtime_ns
+                self._take_over(documents.read(replace(self._request, path=output)), changed)
         elif self.document.merge:
             self._merging = exists
             if exists:
@@ -86,20 +88,14 @@ class Job:
         for slot, original in zip(self.document.slots, slots, strict=True):
             slot.number = original.number
         if earlier:
-            self._take_over(documents.read(Request(earlier, *self._languages)))
+            self._take_over(documents.read(Request(earlier, *self._languages)), changed=False)
 
-    def _take_over(self, earlier: Document) -> None:
+    def _take_over(self, earlier: Document, changed: bool) -> None:
         """Go on in the earlier output if the input is as it was; else bring its targets along."""
         assert self._output
         bilingual.check_languages(self._output, earlier.languages, self._languages)
-
-        def outline(document: Document) -> list[tuple[str, str, bool]]:
-            return [(slot.key, slot.source.text, bool(slot.target)) for slot in document.slots]
-
-        ours, theirs = outline(self.document), outline(earlier)
-        if len(ours) == len(theirs) and all(
-            a[:2] == b[:2] and a[2] <= b[2] for a, b in zip(ours, theirs, strict=True)
-        ):
+        pairs = itertools.zip_longest(self.document.slots, earlier.slots)
+        if not changed and all(a and b and _continues(a, b) for a, b in pairs):
             self.document = earlier
             return
         done = [slot for slot in earlier.slots if slot.target]
@@ -172,6 +168,11 @@ class Job:
             scratch.write_bytes(content)
         if self._ledger and self._output.is_file():
             self._ledger.save(content, self._results)
+
+
+def _continues(slot: Slot, later: Slot) -> bool:
+    same = (slot.key, slot.source.text) == (later.key, later.source.text)
+    return same and bool(later.target or not slot.target)
 
 
 def _is_xliff(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """TMX's inline markup, to and from segments."""
 
+from collections import Counter
+
 from lxml import etree
 
 from dejadit.formats.xml import Element, name_of
@@ -20,7 +22,7 @@ class SegmentReader:
         self._text = ""
         self._codes: list[Code] = []
         self._open: dict[str, int] = {}
-        self._seen: list[tuple[str, ...]] = []
+        self._seen: Counter[tuple[str, ...]] = Counter()
         self._walk(seg)
         return Segment(self._text, tuple(self._codes))
 
@@ -53,8 +55,8 @@ class SegmentReader:
         # "x" links a code to its counterpart. Without it, the nth alike code is the counterpart.
         link = element.get("x")
         key = (link,) if link else (name_of(element), data or element.get("i", ""))
-        self._seen.append(key)
-        return self._ids.setdefault((*key, self._seen.count(key)), len(self._ids) + 1)
+        self._seen[key] += 1
+        return self._ids.setdefault((*key, self._seen[key]), len(self._ids) + 1)
 
     def _add(self, kind: CodeKind, number: int, element: Element, data: str) -> None:
         label = element.get("type", "") if name_of(element) == "it" or kind != "close" else ""

@@ -7,19 +7,17 @@ from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-import sqlalchemy as sa
-
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Languages, check_input, checked_entry
-from dejadit.memory.database import Database, check_name, scratch_database
-from dejadit.memory.importing import ImportReport, declared_languages, import_files
+from dejadit.memory import opening
+from dejadit.memory.database import Database, scratch_database
+from dejadit.memory.importing import ImportReport, import_files
 from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.store import LOCAL_OWNER, MemoryInfo, Store, list_memories
 from dejadit.memory.unit import Match, Unit, source_key
 from dejadit.paths import StrPath
-from dejadit.text import languages
 from dejadit.text.markup import untagged_words
 from dejadit.text.words import fold
 
@@ -47,12 +45,12 @@ class Memory:
         """Open a memory of the data folder. Given both languages, create it if it is new."""
         database = Database(paths.home())
         with database.read() as connection:
-            store = _find(database, connection, name, source, target)
+            store = opening.find(database, connection, name, source, target)
         if store is None:
             if not (source and target):
-                raise _unknown(database, name)
+                raise opening.unknown(database, name)
             with database.write() as connection:
-                store = _find_or_create(database, connection, name, source, target, [])
+                store = opening.find_or_create(database, connection, name, source, target, [])
         return cls(store)
 
     @classmethod
@@ -93,7 +91,7 @@ class Memory:
     ) -> tuple["Memory", ImportReport]:
         sources = [Path(file) for file in files]
         with database.write() as connection:
-            store = _find_or_create(database, connection, name, source, target, sources)
+            store = opening.find_or_create(database, connection, name, source, target, sources)
             report = import_files(store, connection, sources)
         memory = cls(store, cache_scope)
         memory.index()
@@ -232,60 +230,12 @@ class Memory:
     def facing(self, source: str | None, target: str | None) -> "Memory":
         """This memory, read backwards if that is the direction asked for."""
         store, backwards = self.store, Languages(self.target, self.source)
-        if not _serves(store.languages, source, target) and _serves(backwards, source, target):
+        if not opening.serves(store.languages, source, target) and opening.serves(
+            backwards, source, target
+        ):
             kind = Store if self._is_reversed else ReversedStore
             return Memory(
                 kind(store.database, store.id, store.uid, store.name, backwards), self.states.scope
             )
-        _check_languages(store, source, target)
+        opening.check_languages(store, source, target)
         return self
-
-
-def _find(
-    database: Database, connection: sa.Connection, name: str, source: str | None, target: str | None
-) -> Store | None:
-    check_name(name)
-    store = Store.find(database, connection, name)
-    if store:
-        _check_languages(store, source, target)
-    return store
-
-
-def _find_or_create(
-    database: Database,
-    connection: sa.Connection,
-    name: str,
-    source: str | None,
-    target: str | None,
-    files: Sequence[Path],
-) -> Store:
-    if store := _find(database, connection, name, source, target):
-        return store
-    source, target = declared_languages(files, source, target)
-    if not (source and target):
-        raise DejaditError(f"{files[0]} does not settle the languages. Give --from and --to.")
-    pair = Languages(languages.normalise(source), languages.normalise(target))
-    if pair.source == pair.target:
-        raise DejaditError(f"Source and target are both {pair.source}. Give two languages.")
-    return Store.create(database, connection, name, pair)
-
-
-def _serves(pair: Languages, source: str | None, target: str | None) -> bool:
-    return all(map(languages.compatible, (source or pair.source, target or pair.target), pair))
-
-
-def _check_languages(store: Store, source: str | None, target: str | None) -> None:
-    if not _serves(store.languages, source, target):
-        wanted = Languages(source or store.languages.source, target or store.languages.target)
-        raise DejaditError(
-            f"Memory {store.name!r} goes from {store.languages}, not {wanted}. "
-            "Use those languages, or another memory."
-        )
-
-
-def _unknown(database: Database, name: str) -> DejaditError:
-    names = ", ".join(info.name for info in list_memories(database, LOCAL_OWNER)[:20])
-    return DejaditError(
-        f"There is no memory {name!r}{f' (there are: {names})' if names else ''}. Create it with "
-        "`dejadit memory import`, or with `dejadit memory add` and --from and --to."
-    )

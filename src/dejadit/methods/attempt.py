@@ -10,8 +10,9 @@ import regex
 from dejadit.decoding.request import Output, Request
 from dejadit.methods import confidence
 from dejadit.methods.base import Draft, Plan
+from dejadit.methods.breaches import Breach, breaches
 from dejadit.methods.codec import Codec
-from dejadit.methods.constraints import Breach, Pinner, breaches
+from dejadit.methods.pinning import Pinner
 from dejadit.result import Result
 from dejadit.text.restoring import restore
 from dejadit.text.stand_ins import Protected
@@ -24,6 +25,8 @@ _PINNED_BEAM = 3
 _SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
 _SKIP_TOKENS, _SKIP_SHARE, _LONG = 12, 0.25, 60
 _LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
+# Models say a short label twice: "Ja, ja."
+_LABEL_WORDS, _ECHO = 3, regex.compile(r"(?i)^(\p{L}[\p{L} -]*?)(?:[,.!]? \1\b)+")
 _NO_OUTPUT = 1_000_000
 
 
@@ -69,7 +72,11 @@ class Ticket:
         if not has_letters(text):
             warning = f"{LAST_RESORT} the model gave no translation, so the source was kept."
             return Attempt(_NO_OUTPUT, Result(source, source, "plain", 0.0, [], [warning]))
-        warnings = [breach.message for breach in found if breach.message.startswith("'")]
+        warnings = [
+            f"{b.source!r} is the match's, not the input's." for b in found if b.kind == "stale"
+        ]
+        if len(source.split()) <= _LABEL_WORDS and not _ECHO.search(source):
+            text = _ECHO.sub(r"\1", text)
         if not output.ended:
             text = _LOOP.sub(r"\1", text).strip()
             warnings.append(
@@ -78,7 +85,7 @@ class Ticket:
         target, repairs = restore(self.protected, text)
         warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
         short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)
-        faults = 2 * len(warnings) + short + sum(not breach.message for breach in found)
+        faults = 2 * len(warnings) + short + sum(b.kind in ("term", "name") for b in found)
         sureness = confidence.estimate(confidence.signals(output, matches), faults)
         result = Result(
             source, target, "adapted" if matches else "plain", sureness, matches, warnings

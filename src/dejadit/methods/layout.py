@@ -9,7 +9,7 @@ from dejadit.text import markup
 from dejadit.text.placeholders import FIRST_MARKER, MARKER
 from dejadit.text.segment import ANCHOR, Code, CodeKind, Segment, build
 
-MAX_CODES, MAX_CODE_DEPTH = 5000, 100
+MAX_CODES, MAX_CODE_DEPTH = 1000, 100
 
 
 @dataclass(frozen=True)

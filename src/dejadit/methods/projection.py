@@ -110,6 +110,8 @@ def _tree(codes: Sequence[Code]) -> list[_Node]:
 def _place(
     nodes: list[_Node], source: str, target: str, words: _Words, outer: Span, room: Span
 ) -> Iterator[tuple[int, Code]]:
+    if not nodes:
+        return
     free = np.array([room[0] <= a and b <= room[1] for a, b in words.target], bool)
     spans: dict[int, Span] = {}
     pairs = [

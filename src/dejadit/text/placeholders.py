@@ -2,13 +2,15 @@
 
 import regex
 
-# No space flag: "50% of" is prose.
+# No space flag: "50% of" is prose, and so is the German "50 %ig".
 _PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[a-zA-Z@]"
-PRINTF = regex.compile(rf"%%(*SKIP)(*FAIL)|(?<!\d)(?!%[A-Z_]{{3}}){_PRINTF}|%\d+(?!\w)")
+PRINTF = regex.compile(
+    rf"%%(*SKIP)(*FAIL)|(?<!\d)(?!%[A-Z_]{{3}}|(?<=\d )%\p{{Ll}}{{3}}){_PRINTF}|%\d+(?!\w)"
+)
 # These are long or hard to spell, so a model reads a stand-in for them.
 OPAQUE = (
     r"\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|`[^`]+`|&#?\w+;|\$\(\w+\)|\$[A-Za-z_]\w*\$?|%[A-Z_]{3,}%?"
-    r"|[\U00108000-\U0010FFFD]"
+    r"|%%|[\U00108000-\U0010FFFD]"
     r"|(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
     r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
 )
@@ -53,6 +55,23 @@ def number_arguments(source: str, target: str) -> str:
         return f"%{position}${unused.pop(position)[1:]}"
 
     return PRINTF.sub(numbered, target)
+
+
+def as_format(source: str, target: str, numbered: bool) -> str:
+    """With lone percent signs doubled, and with no "%2$s" unless the program knows that form."""
+    target = (
+        regex.sub(rf"(?:%%|{_PRINTF})(*SKIP)(*FAIL)|%", "%%", target)
+        if "% " not in source
+        else target
+    )
+    wanted = PRINTF.findall(source)
+    if (
+        numbered
+        or any("$" in item for item in wanted)
+        or not any("$" in item for item in PRINTF.findall(target))
+    ):
+        return target
+    return PRINTF.sub(lambda found: wanted.pop(0) if wanted else "", target)
 
 
 def numbers(text: str) -> list[str]:

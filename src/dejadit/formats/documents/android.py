@@ -153,6 +153,8 @@ def _merge(existing: Path, translated: Path, replace: bool) -> bytes:
     declarations = {key: v for key, v in new.root.attributes.items() if key.startswith("xmlns:")}
     for node in new.root.elements(*_KINDS):
         mine = ours.get((node.name, node.get("name")))
+        if node.get("translatable") == "false":
+            continue
         if mine is None:
             old.add_after(old.root.elements()[-1], new.raw(node.span))
         elif replace or not mine.text().strip():

@@ -47,7 +47,7 @@ class Document:
     slots: list[Slot]
     save: Callable[[], bytes]
     languages: tuple[str | None, str | None] = (None, None)  # As the file declares them.
-    named: str | None = field(default=None, kw_only=True)  # The language that its name suggests.
+    named: str | None = field(default=None, kw_only=True)  # A source language, but no proof.
     bilingual: bool = False  # It holds its targets beside its sources.
     # Given a file of the target language and this one translated, add what the first one lacks.
     merge: Callable[[Path, Path, bool], bytes] | None = field(default=None)

@@ -52,7 +52,7 @@ def read(request: Request) -> Document:
         return source.save(markup=True)
 
     declared = page.language and parse_tag(source.text[slice(*page.language)].strip("\"'"))
-    return Document(page.slots, save, (declared, None))
+    return Document(page.slots, save, named=declared or None)
 
 
 def _escape(text: str) -> str:

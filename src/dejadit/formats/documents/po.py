@@ -13,7 +13,7 @@ from dejadit.errors import DejaditError
 from dejadit.formats import gettext
 from dejadit.formats.documents.base import Document, Mark, Request, Slot
 from dejadit.formats.documents.source_text import SourceText, Span, read_bytes
-from dejadit.text import plurals
+from dejadit.text import placeholders, plurals
 from dejadit.text.segment import Segment
 
 _STRINGS = r'[ \t]*".*"[ \t]*(?:\r?\n[ \t]*".*"[ \t]*)*'
@@ -82,6 +82,9 @@ class _Catalogue:
         mark: Mark,
     ) -> None:
         texts[form], self._filled = target.text, True
+        if kinds := {"c-format", "python-format"}.intersection(message.flags):
+            source = message.msgid_plural or message.msgid
+            texts[form] = placeholders.as_format(source, target.text, numbered="c-format" in kinds)
         marks.append(mark)
         fields = [f"msgstr{f'[{n}]' * (n >= 0)} {self._quoted(text)}" for n, text in texts.items()]
         self._source.replace(Span(*place.span("target")), self._source.newline.join(fields))

@@ -1,97 +1,21 @@
-"""Making the model say what it must, and not say what it must not.
+"""Turning a breach into a pin: the same output up to the fault, and the right tokens there.
 
-A sentence is first decoded freely, which nearly always suffices. If the output breaks a rule, it is
-decoded again: as before up to the place of the fault, with the right tokens pinned there, and
-freely from there on, so that the model inflects them and fits the rest of the sentence to them.
+The search is free from there on, so the model inflects them and fits the rest of the sentence.
 """
 
 import bisect
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import regex
 
 from dejadit.decoding.request import Output, Pin, Request
-from dejadit.memory.unit import Match
+from dejadit.methods.breaches import Breach
 from dejadit.methods.codec import Codec
-from dejadit.text import placeholders
 from dejadit.text.stand_ins import Protected
 from dejadit.text.stems import root
-from dejadit.text.terms import Use
 
-# A number, an identifier, an acronym, or a capitalised word inside a sentence.
-_NAME = regex.compile(r"\d+|\b\p{L}\w*[\p{Lu}_]\w*|(?<=[\w,] )\p{Lu}\p{Ll}{2,}")
 _RETHOUGHT = 1  # Tokens before a pin that may change, so that an article can agree with it.
-
-
-class Breach(NamedTuple):
-    """What must be written, for which text of the source; or where something must go; or both."""
-
-    message: str
-    texts: Sequence[str] = ()
-    source: str = ""
-    offset: int | None = None  # In the output.
-    inflects: bool = False
-
-
-def breaches(
-    sentence: Protected, text: str, uses: Sequence[Use], matches: Sequence[Match]
-) -> list[Breach]:
-    return [
-        *_placeholders(sentence, text),
-        *_stale(sentence, text, matches),
-        *_terms(sentence, text, uses, matches),
-    ]
-
-
-def _placeholders(sentence: Protected, text: str) -> Iterator[Breach]:
-    names = [rf"{item.text}(?!\d)" for item in sentence.stand_ins if item.made_up]
-    if not names and "%" not in sentence.text + text:
-        return
-    pattern = regex.compile("|".join([*names, placeholders.PRINTF.pattern]))
-    missing = Counter(pattern.findall(sentence.text))
-    extra = []
-    for found in pattern.finditer(text):
-        missing[found[0]] -= 1
-        extra += [found] * (missing[found[0]] < 0)
-    for item, found in itertools.zip_longest(list((+missing).elements()), extra):
-        texts = [item] if item else []
-        yield Breach(
-            "A placeholder is lost or doubled.", texts, item or "", found.start() if found else None
-        )
-
-
-def _stale(sentence: Protected, text: str, matches: Sequence[Match]) -> Iterator[Breach]:
-    """A number or name that a match copied from its source, where the input has another."""
-    if not matches:
-        return
-    ours, theirs = (
-        _NAME.findall(sentence.text),
-        {n for m in matches for n in _NAME.findall(m.source)},
-    )
-    lost = [name for name in ours if name not in text]
-    for name in sorted(theirs.difference(ours)) if lost else ():
-        found = name in text and regex.search(rf"(?<!\w){regex.escape(name)}(?!\w)", text)
-        alike = [own for own in lost if own.isdigit() == name.isdigit()]
-        if found and alike and (name.isdigit() or name.lower() not in sentence.text.lower()):
-            # A name may have a translation, so the model chooses what stands in its place.
-            texts = alike[:1] if name.isdigit() else []
-            yield Breach(f"{name!r} is the match's, not the input's.", texts, "", found.start())
-
-
-def _terms(
-    sentence: Protected, text: str, uses: Sequence[Use], matches: Sequence[Match]
-) -> Iterator[Breach]:
-    for use in uses:
-        if any(use.source in item.original for item in sentence.stand_ins if use.source):
-            continue
-        offence, met = use.offence_in(text), use.met_in(text)
-        if offence or not met:
-            known = [t for t in use.targets if any(t.lower() in m.target.lower() for m in matches)]
-            texts = () if met else known or use.targets
-            yield Breach("", texts, use.source, offence.start() if offence else None, not use.keep)
 
 
 class Pinner:
@@ -133,41 +57,39 @@ class Pinner:
         wanted, alignment = self._source_positions(breach.source), self._output.alignment
         hits = [n for n in range(self._settled, len(alignment)) if alignment[n] in wanted]
         solid = [n for n in hits if len(self._word_at(n)) > 3 or not self._word_at(n).islower()]
-        if not breach.inflects or not hits:  # Put it in after the translation of what precedes it.
-            first = min(wanted, default=len(self._request.source))
-            before = [n for n, position in enumerate(alignment) if first - 2 <= position < first]
-            at = (
-                hits[0]
-                if hits
-                else before[-1] + 1
-                if before
-                else 0
-                if first <= self._request.skip + 1
-                else len(alignment) - 1
-            )
-            while 0 < at < len(alignment) and self._is_inside_word(at):
-                at += 1
-            return at
+        if not (breach.inflects and hits):
+            return self._word_end(hits[0] if hits else self._after_what_precedes(wanted))
         at = (solid or hits)[0]
-        start = at
-        while start and self._is_inside_word(start):
-            start -= 1
+        start = self._word_start(at)
         # The tail of a compound is mended where it starts; any other word as a whole.
         head = "".join(self._pieces[start:at]).strip()
         is_tail = len(head) > 4 and len(self._word_at(at)) - len(head) > 3
         is_tail = is_tail and min(map(len, breach.texts)) > 3
         return at if is_tail else start - (start > 0 and self._pieces[start - 1] == " ")
 
+    def _after_what_precedes(self, wanted: set[int]) -> int:
+        """For source text that nothing attended to: after the translation of its neighbours."""
+        alignment, first = self._output.alignment, min(wanted, default=len(self._request.source))
+        before = [n for n, position in enumerate(alignment) if first - 2 <= position < first]
+        if before:
+            return before[-1] + 1
+        return 0 if first <= self._request.skip + 1 else len(alignment) - 1
+
+    def _word_start(self, n: int) -> int:
+        while n and self._is_inside_word(n):
+            n -= 1
+        return n
+
+    def _word_end(self, n: int) -> int:
+        while 0 < n < len(self._pieces) and self._is_inside_word(n):
+            n += 1
+        return n
+
     def _is_inside_word(self, n: int) -> bool:
         return self._pieces[n][:1].isalnum() and self._pieces[n - 1][-1:].isalnum()
 
     def _word_at(self, n: int) -> str:
-        start, end = n, n + 1
-        while start and self._is_inside_word(start):
-            start -= 1
-        while end < len(self._pieces) and self._is_inside_word(end):
-            end += 1
-        return "".join(self._pieces[start:end]).strip()
+        return "".join(self._pieces[self._word_start(n) : self._word_end(n + 1)]).strip()
 
     def _source_positions(self, text: str) -> set[int]:
         """The tokens of the text's first place in the source that the output has not passed."""
