@@ -20,6 +20,7 @@ from dejadit.text import markup, placeholders
 from dejadit.text.restoring import restore
 from dejadit.text.segment import Segment
 from dejadit.text.stand_ins import protect
+from dejadit.text.stems import bare, target_pattern
 from dejadit.text.terms import Term, TermFinder
 from dejadit.text.words import WORD
 
@@ -50,8 +51,10 @@ def bound(memory, glossary):
         ("&Open the file", r"^[^&]*&\w[^&]*Datei[^&]*$|Datei &\w"),
         ("KEEP DOOR CLOSED", r"^[^a-z]*TÜR[^a-z]*$"),
         ("USB", r"^USB$"),
+        ("{a}%s: the value is missing", r"^\{a\}%s: "),
         ("Only %d%% of the disk is free.", r"%d%% "),
         ("Yes", r"^Ja$"),
+        ("{n, plural, one {# file} other {# files}}", r"one \{# Datei\} other \{# Dateien\}"),
         ("Saved", r"^\w+$"),
         ("Name:\tSize\nTotal ", r"^Name:\tGröße\n\w+ $"),
         (
@@ -178,6 +181,7 @@ def test_what_is_no_accelerator(label):
         ([("house", "Villa"), ("house", "Haus")], "The house is small.", r"^Das Haus ist klein\.$"),
         ([("house", "Haus", "forbidden")], "The house is small.", r"^(?!.*[Hh]aus).* klein"),
         ([("Big House", "", "keep")], "We like the Big House.", "Big House"),
+        ([("safety rule", "Compliance-Vorgabe")], "Read the safety rule.", r"^[^-]*-Vorgabe\w*\.$"),
         ([("pepper", "Jalapeño")], "Add the pepper now.", "Jalapeño"),
     ],
 )
@@ -281,3 +285,13 @@ def test_real_glossaries():
         *(("table/excel-glossary.xlsx", "ja"), ("table/matecat-glossary.csv", "it")),
     ):
         assert len(list(Glossary.from_file(SHARED / "formats" / name, "en", target))) > 3
+
+
+@given(
+    st.lists(
+        st.sampled_from(["Compliance", "Art", "der", "Änderung", "E", "3D", "-", " "]), min_size=1
+    )
+)
+def test_a_term_is_always_found_in_itself(parts):
+    term = "".join(parts).strip()
+    assert target_pattern(term, "de").search(bare(term))

@@ -61,9 +61,14 @@ class Ticket:
         if found and output.ended and self.pins < _MOST_PINS and not _skipped(self.request, output):
             # Offsets must be those of the tokens' own text.
             placed = breaches(self.protected, pinner.text, self.uses, draft.matches)
-            if (pin := pinner.pin(placed)) and pin != self.request.pin:
+            # A term that one pin did not get in would only be doubled by another.
+            placed = [
+                b for b in placed if not (b.inflects and set(b.texts) & set(self.pinned_texts))
+            ]
+            pin, breach = pinner.pin(placed)
+            if pin and breach and pin != self.request.pin:
                 request = replace(self.request, pin=pin, beam=_PINNED_BEAM)
-                texts = (*self.pinned_texts, *(text for breach in placed for text in breach.texts))
+                texts = (*self.pinned_texts, *breach.texts)
                 return replace(self, request=request, pins=self.pins + 1, pinned_texts=texts)
         return self._judge(output, draft, found)
 

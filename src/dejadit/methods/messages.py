@@ -69,4 +69,6 @@ def _branches(
             text = (
                 text if choice.kind == "select" else text.replace(_COUNT, "#").replace("#", _COUNT)
             )
-            yield each, Query(Segment(text), query.context, plurals.example(numbers, len(forms)))
+            # A model would read a made-up name for "#" as a name, and not as a count.
+            number = (numbers or [5])[0] if _COUNT in text else None
+            yield each, Query(Segment(text), query.context, number)

@@ -27,14 +27,17 @@ class Pinner:
         self.text = "".join(self._pieces)
         self._settled = request.pin.end(output.tokens) if request.pin else 0
 
-    def pin(self, found: Sequence[Breach]) -> Pin | None:
+    def pin(self, found: Sequence[Breach]) -> tuple[Pin, Breach] | tuple[None, None]:
         places = [(self._place(breach), breach) for breach in found]
         places = [
             (max(at, self._settled), b) for at, b in places if b.texts or at >= self._settled - 1
         ]
         if not places:
-            return None
+            return None, None
         at, breach = min(places, key=lambda place: place[0])
+        return self._pin_at(at, breach), breach
+
+    def _pin_at(self, at: int, breach: Breach) -> Pin:
         tokens = self._output.tokens
         if not breach.texts:
             earlier = (

@@ -4,9 +4,8 @@ import regex
 
 # No space flag: "50% of" is prose, and so is the German "50 %ig".
 _PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[a-zA-Z@]"
-PRINTF = regex.compile(
-    rf"%%(*SKIP)(*FAIL)|(?<!\d)(?!%[A-Z_]{{3}}|(?<=\d )%\p{{Ll}}{{3}}){_PRINTF}|%\d+(?!\w)"
-)
+_PROSE = r"%[A-Z_]{3}|(?<=\d)%\p{L}{2}|(?<=\d )%\p{Ll}{3}"
+PRINTF = regex.compile(rf"%%(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?!\w)")
 # These are long or hard to spell, so a model reads a stand-in for them.
 OPAQUE = (
     r"\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|`[^`]+`|&#?\w+;|\$\(\w+\)|\$[A-Za-z_]\w*\$?|%[A-Z_]{3,}%?"

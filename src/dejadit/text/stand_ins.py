@@ -169,4 +169,4 @@ def _near_spelling(chunk: _Chunk, spells: Spells) -> str:
 
 def _padding(left: str, right: str, made_up: bool) -> tuple[bool, bool]:
     """A made-up name must not run into the words beside it."""
-    return made_up and left[-1:].isalnum(), made_up and right[:1].isalnum()
+    return made_up and left[-1:].isalnum(), made_up and (right[:1].isalnum() or right[:1] == "%")

@@ -60,9 +60,11 @@ def target_pattern(term: str, language: str) -> "regex.Pattern[str]":
         if not word.isalnum() or len(word) == 1:
             parts.append("-?" if word == "-" else start)
         elif len(word) < _SHORTEST_PART:
-            parts.append(rf"(?<!\w){start}(?:e?[sn]?)(?!\w)")
+            # A short noun may end a compound ("Belegart"), but not just any word ("Start").
+            tail = r"|(?<=\w{4})" * (word.istitle() and base(language) in _COMPOUNDING)
+            parts.append(rf"(?:(?<!\w){tail}){start}e?[sn]?(?!\w)")
         elif base(language) in _COMPOUNDING:
-            parts.append(rf"{start}\w*?" if parts or " " in term else start)
+            parts.append(rf"{start}\w*?")
         else:
             parts.append(rf"(?<!\w){start}\w{{0,5}}(?!\w)")
-    return regex.compile(r"[\s-]*".join(parts))
+    return regex.compile(r"[\s-]*".join(parts).removesuffix(r"\w*?"))

@@ -110,4 +110,6 @@ def _fits(term: Term, surface: str) -> bool:
     if term.source.isupper() or (term.kind == "keep" and not term.source.islower()):
         return term.source in surface or surface.isupper()
     shorter = min(len(term.source), len(surface))
+    if abs(len(term.source) - len(surface)) > max(3, shorter // 2):
+        return False
     return bare(surface)[: shorter - 1] == bare(term.source)[: shorter - 1] or not surface.isalpha()
