@@ -110,7 +110,12 @@ def peak_megabytes(command, lines):
     with tempfile.TemporaryFile() as stdin:
         stdin.write("\n".join(lines).encode())
         stdin.seek(0)
-        child, peak = psutil.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL), 0
+        child, peak = (
+            psutil.Popen(
+                command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ),
+            0,
+        )
         while child.poll() is None:
             usage = child.memory_info()
             peak = max(peak, usage.rss - usage.shared)

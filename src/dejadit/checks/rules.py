@@ -126,9 +126,14 @@ def sensitive(pair: _Pair) -> Iterator[str]:
 
 
 def dropped(pair: _Pair) -> Iterator[str]:
-    source, target = (len(s.text) + 2 * len(_DENSE.findall(s.text)) for s in pair[:2])
+    source, target = (_weight(s.text) for s in pair[:2])
     if target < 0.5 * source - 5 or (not pair.target.text.strip() and pair.source.text.strip()):
         yield "The translation is much shorter than the source."
+
+
+def _weight(text: str) -> int:
+    """A character of Chinese or Thai says about as much as three letters."""
+    return len(text) + (2 * len(_DENSE.findall(text)) if max(text, default="") >= "\u0e00" else 0)
 
 
 def repeated(pair: _Pair) -> Iterator[str]:

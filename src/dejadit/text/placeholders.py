@@ -1,5 +1,7 @@
 """Text that programs read, and that must therefore come out of a translation unchanged."""
 
+import re
+
 import regex
 
 # No space flag: "50% of" is prose, and so is the German "50 %ig".
@@ -16,16 +18,18 @@ OPAQUE = (
 FIRST_MARKER = 0x108000  # Private characters, each of which holds the place of an inline code.
 MARKER = regex.compile("([\U00108000-\U0010fffd])")
 _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
+# Most text holds none of these, and this is far quicker to rule out.
+may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.").search
 _POSITION = regex.compile(r"^%(\d+)\$")
 _NUMBER = regex.compile(r"\d+(?:[.,'’\xa0\u202f ]\d{3}(?!\d))*")
 
 
 def find(text: str) -> list[str]:
-    return _ANY.findall(text, concurrent=False)
+    return _ANY.findall(text, concurrent=False) if may_hold(text) else []
 
 
 def without(text: str) -> str:
-    return _ANY.sub(" ", text, concurrent=False)
+    return _ANY.sub(" ", text, concurrent=False) if may_hold(text) else text
 
 
 def upper(text: str) -> str:

@@ -27,7 +27,6 @@ _CHUNK = regex.compile(
     r"|\X",
     regex.V1,
 )
-_MAY_HOLD_TOKEN = regex.compile(r"  |[{`&$%@<]|://|www\.")
 _MARKERS = regex.compile(f"{placeholders.MARKER.pattern}+")
 _COUNT = regex.compile(r"\{#\}|\{(?:n|count|num\w*|0)?\}|%(?:\d\$|\(\w+\))?\w*[diu]")
 _NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
@@ -84,7 +83,8 @@ def protect(
     """`respell` lets the model see near spellings and printf placeholders, which read better but
     which it may change. `number` stands in for the count, so that the model inflects for it."""
     text = unicodedata.normalize("NFC", sentence)
-    if not _MAY_HOLD_TOKEN.search(text) and all(map(spells, set(text))):
+    unusual = placeholders.may_hold(text) or "<" in text or "  " in text
+    if not unusual and all(map(spells, set(text))):
         return Protected(sentence, text)
     count = _COUNT.search(text) if number is not None and str(number) not in text else None
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
