@@ -86,7 +86,7 @@ def speed(arguments):
         plain = Translator(*dataset.languages, model=arguments.model)
         recall = Translator(*dataset.languages, memory=memory, model=arguments.model)
         peer = Peer(arguments.model, plain.codec)
-        peer.tune(tuning)
+        tuned = peer.tune(lines)  # On the very lines that are timed, which favours the peer.
         recall.translate_batch(tuning[:8])
         memory.states.clear()
         cold, _ = timed(recall.translate_batch, lines)
@@ -94,6 +94,7 @@ def speed(arguments):
         warming, _ = timed(recall.warm)
         engines = (peer.translate, plain.translate_batch, recall.translate_batch)
         times = np.min([[timed(engine, lines)[0] for engine in engines] for _ in range(2)], axis=0)
+        times[0] = min(times[0], tuned)
         cells = [f"{count / t:,.0f} ({times[0] / t:.2f} ×)" for t in (*times[1:], cold)]
         setting = f"{peer.workers} workers, batch {peer.batch_size}"
         throughput.append([dataset.name, f"{count / times[0]:,.0f} ({setting})", *cells, warming])

@@ -10,7 +10,7 @@ import ctranslate2
 from dejadit import paths
 from dejadit.decoding.workers import core_count
 
-BATCH_SIZES = (16, 32, 64, 128)
+BATCH_SIZES = (16, 64, 128)  # And 32, with each layout of threads.
 
 
 def converted(model: str) -> Path:
@@ -43,16 +43,14 @@ class Peer:
         return ["".join(result.hypotheses[0]).replace("▁", " ").strip() for result in results]
 
     def tune(self, lines, single=False):
-        """Choose the layout of threads, then the batch size, that is fastest on these lines."""
-
-        def seconds(**settings):
-            vars(self).update(settings)
+        """Keep the settings that are fastest on these lines, and return their time."""
+        times, sizes = {}, [(core_count(), size) for size in BATCH_SIZES]
+        layouts = [(workers, 32) for workers in {1, core_count()}]
+        for self.workers, self.batch_size in layouts if single else layouts + sizes:
             self.translate(lines[:2])
             start = time.perf_counter()
             for batch in [[line] for line in lines] if single else [lines]:
                 self.translate(batch)
-            return time.perf_counter() - start
-
-        self.workers = min({1, core_count()}, key=lambda count: seconds(workers=count))
-        if not single:
-            self.batch_size = min(BATCH_SIZES, key=lambda size: seconds(batch_size=size))
+            times[self.workers, self.batch_size] = time.perf_counter() - start
+        self.workers, self.batch_size = min(times, key=times.get)
+        return min(times.values())

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import shutil
 import subprocess
 import zipfile
@@ -133,7 +132,9 @@ def test_a_second_run_keeps_corrections_and_translates_what_is_new(write, tmp_pa
     source, output = write("a.xlf", xliff(unit("one"))), tmp_path / "b.xlf"
     run(source, output)
     output.write_text(output.read_text().replace(">ONE<", ">eins<"))
-    assert run(source, output).pending == []
+    corrected = output.read_text()
+    source.touch()
+    assert (run(source, output).pending, output.read_text()) == ([], corrected)
     job = run(write("a.xlf", xliff(unit("three") + unit("one"))), output)
     assert ([slot.source.text for slot in job.pending], ">eins<" in output.read_text()) == (
         ["three"],
@@ -143,7 +144,6 @@ def test_a_second_run_keeps_corrections_and_translates_what_is_new(write, tmp_pa
 
 def test_a_second_run_takes_other_changes_of_the_input(write, tmp_path):
     run(write("a.csv", "en,de,note\none,,old\n"), write("b.csv", ""))
-    os.utime(tmp_path / "b.csv", (0, 0))
     assert run(write("a.csv", "en,de,note\none,,new\n"), tmp_path / "b.csv").pending == []
     assert (tmp_path / "b.csv").read_text() == "en,de,note\none,ONE,new\n"
 

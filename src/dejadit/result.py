@@ -23,6 +23,11 @@ class Result:
     codes: tuple[Code, ...] = field(default=(), repr=False)  # The target's, if the source had any.
 
     @property
+    def is_copy(self) -> bool:
+        """Whether it had nothing to translate. A model is never this sure."""
+        return self.origin == "plain" and self.confidence == 1
+
+    @property
     def segment(self) -> Segment:
         return Segment(self.target, self.codes)
 
@@ -34,7 +39,7 @@ def copied(text: str) -> Result:
 
 def join(source: str, parts: Sequence[Result]) -> Result:
     """One result from those of a text's pieces. It is as sure as its least sure piece."""
-    origins = {part.origin for part in parts if part != copied(part.source)} or {"plain"}
+    origins = {part.origin for part in parts if not part.is_copy} or {"plain"}
     matches = sorted((match for part in parts for match in part.matches), key=lambda m: m.score)
     return Result(
         source,

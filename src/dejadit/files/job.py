@@ -12,7 +12,7 @@ from dejadit.formats import bilingual, documents
 from dejadit.formats.documents.base import Document, Mark, Request, Slot
 from dejadit.formats.documents.review import as_xliff
 from dejadit.formats.entry import Languages, check_input
-from dejadit.result import Result, copied
+from dejadit.result import Result
 from dejadit.text.segment import Segment
 
 
@@ -56,6 +56,7 @@ class Job:
         self.report.kept = len(self.document.slots) - len(self.pending)
 
     def _consider_output(self, source: Path, output: Path, settings: str) -> None:
+        self._ledger = Ledger(source, output, settings)
         exists = output.is_file() and output.stat().st_size > 0
         if exists and output.samefile(source):
             if not (self._options.in_place and self.document.bilingual):
@@ -65,19 +66,17 @@ class Job:
             self._start_review(source, output if exists else None)
         elif self.document.bilingual:
             if exists:
-                changed = source.stat().st_mtime_ns > output.stat().st_mtime_ns
-                self._take_over(documents.read(replace(self._request, path=output)), changed)
+                earlier = documents.read(replace(self._request, path=output))
+                self._take_over(earlier, self._ledger.input_has_changed())
         elif self.document.merge:
             self._merging = exists
             if exists:
                 self.document.slots = bilingual.paired(self.document, output, self._languages)
-        else:
-            self._ledger = Ledger(output, settings)
-            if self._ledger.output_was_edited() and not self._options.retranslate:
-                raise DejaditError(
-                    f"{output} has been edited since it was translated. Choose another name, or "
-                    "give --retranslate to overwrite it."
-                )
+        elif self._ledger.output_was_edited() and not self._options.retranslate:
+            raise DejaditError(
+                f"{output} has been edited since it was translated. Choose another name, or "
+                "give --retranslate to overwrite it."
+            )
 
     def _start_review(self, source: Path, earlier: Path | None) -> None:
         slots = [s for s in self.document.slots if not s.locked and s.source.text.strip()]
@@ -99,23 +98,20 @@ class Job:
             self.document = earlier
             return
         done = [slot for slot in earlier.slots if slot.target]
-        known = {(None, s.source, s.context): s for s in done} | {
-            (s.key, s.source, s.context): s for s in done
-        }
+        by_text = {(slot.source, slot.context): slot for slot in done}
+        by_key = {(slot.key, slot.source): slot for slot in done}
         for slot in self.document.slots:
-            old = known.get((slot.key, slot.source, slot.context)) or known.get(
-                (None, slot.source, slot.context)
-            )
-            if (
-                old
-                and old.target
-                and not (slot.target or slot.locked)
-                and (old.locked or not self._options.retranslate)
-            ):
-                slot.fill(
-                    _with_known_codes(old.target, slot.source), Mark("kept", 0, not old.reviewed)
-                )
-                slot.target, slot.locked = old.target, old.locked
+            old = by_key.get((slot.key, slot.source)) or by_text.get((slot.source, slot.context))
+            if old and old.target and self._outlasts(old, slot):
+                target = _with_known_codes(old.target, slot.source)
+                slot.fill(target, Mark("kept", 0, review=not old.reviewed))
+                slot.target, slot.locked = target, old.locked
+
+    def _outlasts(self, old: Slot, slot: Slot) -> bool:
+        """Whether an earlier output's translation takes the place of what the input has."""
+        if slot.locked or (self._options.retranslate and not old.locked):
+            return False
+        return not slot.target or (old.reviewed and not slot.reviewed)
 
     def _is_pending(self, slot: Slot) -> bool:
         if slot.locked or (slot.target and not self._options.retranslate):
@@ -124,9 +120,9 @@ class Job:
             check_input(slot.source.text)
         except DejaditError as error:
             raise DejaditError(f"{self.report.source}, line {slot.line}: {error}") from error
-        earlier = (
-            self._ledger and not self._options.retranslate and self._ledger.earlier(slot.source)
-        )
+        if self._options.retranslate or not self._ledger:
+            return True
+        earlier = self._ledger.earlier(slot.source)
         if earlier:
             self._put(slot, earlier)
         return not earlier
@@ -136,15 +132,14 @@ class Job:
         self.report.results.append((slot.line, result))
 
     def _put(self, slot: Slot, result: Result) -> None:
-        self._results[slot.source] = result
-        same = result.segment == slot.source
-        if (not slot.source.text and not slot.source.codes) or (
-            same and not self.document.bilingual and not self.document.merge
-        ):
+        if not (self.document.bilingual or self.document.merge):
+            self._results[slot.source] = result
+            if result.segment == slot.source:
+                return
+        if slot.source == Segment(""):
             return
         best = result.matches[0] if result.matches else None
-        review = result.origin != "exact" or bool(result.warnings)
-        review = review and result != replace(copied(result.source), codes=result.codes)
+        review = not result.is_copy and (result.origin != "exact" or bool(result.warnings))
         percent = int(best.score * 100) if best else 0
         slot.fill(
             result.segment,

@@ -1,6 +1,7 @@
-"""What the last run wrote to a file that cannot say so itself, as a web page cannot.
+"""What the last run to an output read and wrote.
 
-A second run then translates only what is new, and does not overwrite a person's corrections.
+With it a second run translates only what is new, even where the output cannot say so itself, as a
+web page cannot, and does not overwrite a person's corrections.
 """
 
 import hashlib
@@ -24,12 +25,16 @@ def _key(source: Segment) -> str:
 
 
 class Ledger:
-    def __init__(self, output: Path, settings: str) -> None:
+    def __init__(self, source: Path, output: Path, settings: str) -> None:
+        self._input = _digest(source.read_bytes())
         self._output, self._settings = output, settings
         self._path = paths.home() / "runs" / f"{_digest(bytes(output.resolve()))}.json"
         self._record: dict[str, Any] = {}
         with suppress(OSError, ValueError):
             self._record = json.loads(self._path.read_bytes()) if output.is_file() else {}
+
+    def input_has_changed(self) -> bool:
+        return bool(self._record.get("input", self._input) != self._input)
 
     def output_was_edited(self) -> bool:
         return bool(self._record) and self._record["output"] != _digest(self._output.read_bytes())
@@ -51,5 +56,6 @@ class Ledger:
         }
         self._path.parent.mkdir(exist_ok=True)
         with paths.staged(self._path) as scratch:
-            record = {"settings": self._settings, "output": _digest(content), "targets": targets}
+            digests = {"input": self._input, "output": _digest(content)}
+            record = {"settings": self._settings, "targets": targets, **digests}
             scratch.write_text(json.dumps(record))

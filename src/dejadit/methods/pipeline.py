@@ -100,7 +100,7 @@ class Pipeline:
         }
 
     def _checked(self, query: Query, result: Result, overruled: bool) -> Result:
-        if result.origin == "plain" and result.confidence == 1:  # Copied.
+        if result.is_copy:
             return result
         faults = [fault.message for fault in self.check(query.segment, result.segment)]
         warnings = [*[_OVERRULED] * overruled, *result.warnings, *faults]

@@ -132,10 +132,8 @@ def _place(
         spans[n] = _widen(
             (words.target[first][0], words.target[last][1]), span, source, target, room, spans
         )
-    latest = room[0]
-    for n, node in enumerate(
-        nodes
-    ):  # Lone codes and empty pairs stay in order, outside the others.
+    latest = room[0]  # Lone codes and empty pairs stay in order, outside the others.
+    for n, node in enumerate(nodes):
         if n not in spans:
             at = max(_point(node.first.offset, source, words, outer, room), latest)
             latest = next((end for start, end in spans.values() if start < at < end), at)

@@ -32,9 +32,8 @@ _COUNT = regex.compile(r"\{#\}|\{(?:n|count|num\w*|0)?\}|%(?:\d\$|\(\w+\))?\w*[d
 _NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
 _NEAR |= {"ß": "ss", "ı": "i", "đ": "d", "™": "", "®": "", "©": "", "℠": "", "…": "..."}
 _NEAR |= dict.fromkeys("–—‑‐−", "-") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'")
-_PRESENTATION_FORMS = regex.compile(
-    r"[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ｡-ﾟ]+"
-)  # Ordinary letters, in other shapes.
+# Ordinary letters, in other shapes.
+_PRESENTATION_FORMS = regex.compile(r"[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ｡-ﾟ]+")
 
 
 class _Chunk(NamedTuple):

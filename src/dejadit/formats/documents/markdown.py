@@ -18,9 +18,8 @@ _FRONT_MATTER = re.compile(
 )
 _MARKUP = re.compile(r"[\\*`\[\]|]|(?<!\w)_|_(?!\w)|<(?=[A-Za-z/])|&(?=#?\w+;)")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+]\s|[#>]))")
-_KEPT = re.compile(
-    r"(^\[[ xX]\] |\[\^[^\]\s]+\]:?|^\[![A-Z]+\]| ?\{#[\w-]+\}$)"
-)  # Tasks, notes, ids.
+# Tasks, notes, ids.
+_KEPT = re.compile(r"(^\[[ xX]\] |\[\^[^\]\s]+\]:?|^\[![A-Z]+\]| ?\{#[\w-]+\}$)")
 _TAG = re.compile(r"<(/?)(\w+)[^>]*?(/?)>")
 
 

@@ -11,7 +11,7 @@ from dejadit.methods.recall.scan import ORDERS, Scan, recall_tokens, scan_states
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
 
-FEATURES = 72
+FEATURES = 72  # Their order is that of the gate's weights: fit it again after any change.
 RECALLED = 6  # Candidates from the memory, beside the model's own.
 _CLOSE = 0.55  # From this similarity on, a unit counts as speaking for a token.
 # Bits that describe a token of the vocabulary.
@@ -65,9 +65,8 @@ def describe(rows: Rows, kinds: Array) -> Described:
             _model_features(line[:5], scores[row, i], rows.scores[row])
             nearest, holders = _memory_features(line[5:27], token, facts, scan)
             _text_features(line[27:40], token, kinds[token], facts.copy, history)
-            line[40] = line[26] * (
-                1 - line[27]
-            )  # Stale: copied in the unit, absent from the input.
+            copied_in_unit, in_input = line[26], line[27]
+            line[40] = copied_in_unit * (1 - in_input)  # Stale.
             line[41:52] = shared
             if nearest >= 0:
                 _link_features(line[52:63], nearest, facts, scan, attention, kinds)
