@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 from conftest import SHARED, T5, needs_shared
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dejadit import DejaditError, Glossary, Match, Translator
@@ -295,3 +295,12 @@ def test_real_glossaries():
 def test_a_term_is_always_found_in_itself(parts):
     term = "".join(parts).strip()
     assert target_pattern(term, "de").search(bare(term))
+
+
+numbers = st.lists(st.sampled_from(["1", "2", "12", "a", "Name"]), max_size=4).map(" ".join)
+
+
+@settings(max_examples=500)
+@given(numbers, numbers)
+def test_a_copy_of_the_input_breaks_no_rule_whatever_the_match(text, source):
+    assert breaches(protect(text, str.isascii), text, [], [Match(1, source, source, 0.5)]) == []

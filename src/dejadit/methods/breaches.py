@@ -84,7 +84,7 @@ def _find(name: str, text: str) -> "regex.Match[str] | None":
 def _swapped(source: str, text: str, match: Match) -> Iterator[Breach]:
     """The match's numbers in the match's order, where the input has the same ones in another."""
     ours, theirs = _DIGITS.findall(source), _DIGITS.findall(match.source)
-    if ours != theirs and sorted(ours) == sorted(set(theirs)):
+    if ours != theirs and sorted(set(ours)) == sorted(ours) == sorted(theirs):
         counterpart, written = dict(zip(theirs, ours, strict=True)), list(_DIGITS.finditer(text))
         if [found[0] for found in written] == _DIGITS.findall(match.target):
             wrong = (found for found in written if counterpart.get(found[0], found[0]) != found[0])
