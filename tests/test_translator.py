@@ -6,7 +6,9 @@ import sacrebleu
 from conftest import ROOT, SHARED, T5, needs_shared, shared_pairs
 
 from dejadit import DejaditError, Memory, Options, Translator
+from dejadit.decoding.request import Output
 from dejadit.methods.recall.states import UnitStates
+from dejadit.text.stand_ins import protect
 
 LINES = (ROOT / "examples" / "manual.txt").read_text().splitlines()
 
@@ -38,6 +40,15 @@ def test_the_wording_is_the_memorys_and_the_facts_are_the_inputs(pump_memory, be
 )
 def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, translator, text, stale):
     assert stale not in translator.translate(text).target
+
+
+def test_a_matchs_word_with_another_ending_is_no_new_word(pump_memory, translator):
+    codec, (plan,) = (
+        translator.codec,
+        translator.method.plan([protect("Check the filter for damage.", str.isascii)]),
+    )
+    output = Output(tuple(codec.tokenizer.target.encode("Dichtringen.")))
+    assert plan.revise(output) is not None
 
 
 def test_an_added_unit_counts_from_the_next_call(translator, memory):

@@ -87,6 +87,9 @@ class Ticket:
             warnings.append(
                 f"{LAST_RESORT} the model did not end the sentence, so it was cut short."
             )
+        first = text.split()[0]
+        if source[0].isupper() and first.islower() and first not in source:
+            text = text[0].upper() + text[1:]
         target, repairs = restore(self.protected, text)
         warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
         short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)

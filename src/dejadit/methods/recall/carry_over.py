@@ -23,8 +23,9 @@ def carried_over(
     """The first token of a word that is the match's alone, if only the input has new words."""
     head, table = states.split(unit)
     target = table[:, TOKEN].tolist()
-    known, said = _words(codec, target), {word for _, word in _words(codec, output)}
-    if not said <= {word for _, word in known}:
+    known = _words(codec, target)
+    said = {_known_start(word, [own for _, own in known]) for _, word in _words(codec, output)}
+    if None in said:
         return None
     if not {word for word in states.source_words(source) if word & CONTENT} - set(head.tolist()):
         return None
@@ -32,6 +33,11 @@ def carried_over(
     falls = ((change[i : i + len(word)].cumsum().min(), word) for i, word in known if word in said)
     fall, word = min(falls, default=(0, ()))
     return word[0] if fall < -_FALL else None
+
+
+def _known_start(word: Word, known: Sequence[Word]) -> Word | None:
+    """The unit's word that this one is, or merely adds an ending to."""
+    return next((own for own in known if own == word or (len(own) > 1 and own == word[:-1])), None)
 
 
 def _words(codec: Codec, tokens: Sequence[int]) -> list[tuple[int, Word]]:
