@@ -14,7 +14,6 @@ from dejadit.evaluation.ter import count_edits
 from dejadit.text.languages import base
 
 METRICS = ("BLEU", "chrF", "TER", "WER")
-LOWER_IS_BETTER = ("TER", "WER")
 _BLEU_TOKENS = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my", "bo"), "char")
 
 

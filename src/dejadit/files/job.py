@@ -46,7 +46,6 @@ class Job:
         self._request = Request(source, *languages, (options.source_column, options.target_column))
         self.document = documents.read(self._request)
         bilingual.check_languages(source, self.document.languages, languages)
-        self._for_review = bool(output and _is_xliff(output) and not _is_xliff(source))
         self._ledger: Ledger | None = None
         self._results: dict[Segment, Result] = {}
         self._merging = False
@@ -62,7 +61,7 @@ class Job:
             if not (self._options.in_place and self.document.bilingual):
                 how = "give --in-place" if self.document.bilingual else "choose another name"
                 raise DejaditError(f"{output} is the input. To go on, {how}.")
-        elif self._for_review:
+        elif _is_xliff(output) and not _is_xliff(source):
             self._start_review(source, output if exists else None)
         elif self.document.bilingual:
             if exists:

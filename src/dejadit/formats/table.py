@@ -138,7 +138,7 @@ def write_rows(path: Path, rows: Callable[[], Iterable[list[str]]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         if multiline or _is_quoted(plain()):
             for cells in guarded():
-                file.write("\t".join(map(_quote, cells)) + "\n")
+                file.write("\t".join(map(quote, cells)) + "\n")
         else:
             file.writelines(plain())
 
@@ -152,5 +152,6 @@ def guard(cells: Sequence[str]) -> list[str]:
     return ["'" + cell if _NEEDS_GUARD.match(cell) else cell for cell in cells]
 
 
-def _quote(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if re.search('["\t\r\n]', cell) else cell
+def quote(cell: str, separator: str = "\t") -> str:
+    needed = re.search(f'["\r\n{re.escape(separator)}]', cell)
+    return '"' + cell.replace('"', '""') + '"' if needed else cell

@@ -56,9 +56,9 @@ class Ticket:
         if not self.pins and (better := self.plan.revise(output)):
             return replace(self, plan=better, request=better.request)
         draft = self.plan.read(output, self.pinned_texts)
-        pinner = Pinner(self.codec, self.protected, self.request, output)
         found = breaches(self.protected, draft.text, self.uses, draft.matches)
         if found and output.ended and self.pins < _MOST_PINS and not _skipped(self.request, output):
+            pinner = Pinner(self.codec, self.protected, self.request, output)
             # Offsets must be those of the tokens' own text.
             placed = breaches(self.protected, pinner.text, self.uses, draft.matches)
             # A term that one pin did not get in would only be doubled by another.

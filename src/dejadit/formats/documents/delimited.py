@@ -11,17 +11,13 @@ from dejadit.formats.documents.source_text import SourceText, Span
 def read(request: Request) -> Document:
     source, rows = SourceText.read(request.path), list(table.read_rows(request.path))
     separator, quoted = table.dialect(request.path)
-    starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", source.text))]
     bare = f"[^{re.escape(separator)}\r\n]*"
     cell = re.compile(f' *"(?:[^"]|"")*+"|{bare}' if quoted else bare)
 
     def put(line: int, column: int, text: str) -> None:
         (text,) = table.guard([text])
-        if not quoted:
-            text = re.sub(r"[\t\r\n]+", " ", text)
-        elif re.search(f'["\r\n{re.escape(separator)}]', text):
-            text = '"' + text.replace('"', '""') + '"'
-        end = starts[line - 1] - 1
+        text = table.quote(text, separator) if quoted else re.sub(r"[\t\r\n]+", " ", text)
+        end = source.line_starts[line - 1] - 1
         for passed in range(column + 1):
             span = Span(*cell.match(source.text, end + 1).span())  # type: ignore[union-attr]
             end = span.end

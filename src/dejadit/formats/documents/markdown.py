@@ -27,11 +27,8 @@ def read(request: Request) -> Document:
     source = SourceText.read(request.path)
     front = _FRONT_MATTER.match(source.text)
     position = front.end() if front else 0
-    starts = [
-        position,
-        *(position + m.end() for m in re.finditer(r"\r\n?|\n", source.text[position:])),
-    ]
-    starts.append(len(source.text))
+    later = (start for start in source.line_starts if start > position)
+    starts = [position, *later, len(source.text)]
     parser = MarkdownIt("commonmark", {"store_labels": True}).enable(["table", "strikethrough"])
     parser.normalizeLink = parser.normalizeLinkText = str  # type: ignore[assignment,method-assign]
     slots: list[Slot] = []

@@ -2,6 +2,7 @@
 
 import bisect
 import codecs
+import functools
 import io
 import re
 from collections.abc import Sequence
@@ -38,15 +39,17 @@ class SourceText:
             self.text = content.decode(encoding) if encoding else stream.read()
         self.newline = "\r\n" if "\r\n" in self.text[:10_000] else "\n"
         self._edits: dict[Span, list[Piece]] = {}
-        self._lines: list[int] = []
 
     @classmethod
     def read(cls, path: Path) -> "SourceText":
         return cls(path, read_bytes(path))
 
+    @functools.cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\r\n?|\n", self.text))]
+
     def line(self, offset: int) -> int:
-        self._lines = self._lines or [0, *(m.end() for m in re.finditer("\r\n?|\n", self.text))]
-        return bisect.bisect_right(self._lines, offset)
+        return bisect.bisect_right(self.line_starts, offset)
 
     def error(self, offset: int, cause: str) -> DejaditError:
         return DejaditError(f"{self.name}, line {self.line(offset)}: {cause}")

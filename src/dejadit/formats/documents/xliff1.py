@@ -7,6 +7,7 @@ from dejadit.formats.documents.base import Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xliff_inline import read_inline
+from dejadit.formats.documents.xliff_units import units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
 from dejadit.text.segment import Segment
@@ -23,16 +24,10 @@ _QUALIFIERS = {"exact": "exact-match", "adapted": "mt-suggestion", "plain": "mt-
 def read(file: XmlFile, language: str | None) -> tuple[list[Slot], tuple[str | None, str | None]]:
     slots, parts = list[Slot](), file.root.elements("file")
     for part in parts:
-        for node, locked in _units(part, False):
+        for node, locked in units(part, "trans-unit", False):
             slots += _Unit(file, part, node, language).slots(locked)
     first = parts[0] if parts else file.root
     return slots, (parse_tag(first.get("source-language")), parse_tag(first.get("target-language")))
-
-
-def _units(parent: Node, locked: bool) -> Iterator[tuple[Node, bool]]:
-    for node in parent.elements("body", "group", "trans-unit"):
-        own = {"no": True, "yes": False}.get(node.get("translate"), locked)
-        yield from [(node, own)] if node.name == "trans-unit" else _units(node, own)
 
 
 def _segments(node: Node | None) -> dict[str, Node]:

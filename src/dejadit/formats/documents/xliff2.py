@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dejadit.formats.documents.base import Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.xliff_inline import read_inline
+from dejadit.formats.documents.xliff_units import units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
 from dejadit.text.segment import Segment
@@ -15,16 +16,10 @@ def read(file: XmlFile, language: str | None) -> tuple[list[Slot], tuple[str | N
     slots = [
         slot
         for part in file.root.elements("file")
-        for unit, locked in _units(part, part.get("translate") == "no")
+        for unit, locked in units(part, "unit", part.get("translate") == "no")
         for slot in _slots(file, f"{part.get('id')}/{unit.get('id')}", unit, locked, language)
     ]
     return slots, (parse_tag(file.root.get("srcLang")), parse_tag(file.root.get("trgLang")))
-
-
-def _units(parent: Node, locked: bool) -> Iterator[tuple[Node, bool]]:
-    for node in parent.elements("group", "unit"):
-        own = {"no": True, "yes": False}.get(node.get("translate"), locked)
-        yield from [(node, own)] if node.name == "unit" else _units(node, own)
 
 
 def _slots(

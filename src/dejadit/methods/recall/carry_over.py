@@ -24,7 +24,8 @@ def carried_over(
     head, table = states.split(unit)
     target = table[:, TOKEN].tolist()
     known = _words(codec, target)
-    said = {_known_start(word, [own for _, own in known]) for _, word in _words(codec, output)}
+    own = [word for _, word in known]
+    said = {_known_start(word, own) for _, word in _words(codec, output)}
     if None in said:
         return None
     if not {word for word in states.source_words(source) if word & CONTENT} - set(head.tolist()):
