@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from dejadit.memory.unit import Match as Match
     from dejadit.options import Options as Options
     from dejadit.result import Result as Result
+    from dejadit.training.options import TrainingOptions as TrainingOptions
+    from dejadit.training.run import train as train
     from dejadit.translator import Translator as Translator
 
 _MODULES = {
@@ -22,8 +24,10 @@ _MODULES = {
     "Memory": "memory.memory",
     "Options": "options",
     "Result": "result",
+    "TrainingOptions": "training.options",
     "Translator": "translator",
     "evaluate": "evaluation.comparison",
+    "train": "training.run",
 }
 __all__ = list(_MODULES)
 

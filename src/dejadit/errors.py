@@ -1,5 +1,19 @@
 """The one exception that callers are meant to catch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class DejaditError(Exception):
     """Bad input or a missing resource. The message names the cause and what to do about it."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the imports of what an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise DejaditError(
+            f"{purpose} needs {error.name}. Install it with: pip install 'dejadit[{extra}]'"
+        ) from error

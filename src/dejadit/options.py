@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from dejadit.errors import DejaditError
 
-MethodName = Literal["auto", "plain", "recall", "prompt", "fragments"]
+MethodName = Literal["auto", "plain", "recall", "prompt", "fragments", "rat"]
 TemplateName = Literal["directly", "comma", "semicolon", "conjunction", "parenthesis"]
 _CHOICES = {"method": get_args(MethodName), "template": get_args(TemplateName)}
 _RANGES = {"beam": (1, 16), "threshold": (0, 1), "matches": (1, 30)}

@@ -14,13 +14,14 @@ from dejadit.formats.entry import Languages, check_input
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
 from dejadit.methods.base import Method
-from dejadit.methods.choice import choose_method
+from dejadit.methods.choice import choose_method, method_name
 from dejadit.methods.codec import Codec
 from dejadit.methods.engine import Engine
 from dejadit.methods.pipeline import Pipeline
 from dejadit.methods.recall.warming import WarmReport, warm
 from dejadit.methods.reuse import Query
 from dejadit.models.library import load_default_model, load_model
+from dejadit.models.model import Model
 from dejadit.options import Options
 from dejadit.paths import StrPath
 from dejadit.result import Result
@@ -42,7 +43,7 @@ class Translator:
         *,
         memory: Memory | Sequence[Memory] | None = None,
         glossary: Glossary | StrPath | Sequence[Glossary | StrPath] | None = None,
-        model: StrPath | None = None,
+        model: StrPath | Model | None = None,
         options: Options | None = None,
         sensitive: StrPath | None = None,
     ) -> None:
@@ -56,7 +57,9 @@ class Translator:
         self._finder: tuple[object, TermFinder] | None = None
         self._named_model = model is not None
         if model is not None:
-            self.codec = Codec(load_model(os.fspath(model)), self.languages)
+            loaded = model if isinstance(model, Model) else load_model(os.fspath(model))
+            self.codec = Codec(loaded, self.languages)
+            method_name(loaded, self.options.method)  # Refuses one that the model cannot use.
 
     @functools.cached_property
     def codec(self) -> Codec:
@@ -115,6 +118,7 @@ class Translator:
 
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""
+        method_name(self.codec.model, "recall")
         return [warm(memory, self.codec) for memory in self.memories]
 
     def _terms(self) -> TermFinder:

@@ -40,13 +40,19 @@ SourceColumn = Annotated[str | None, typer.Option(help="A sheet's heading, lette
 TargetColumn = Annotated[str | None, typer.Option(help="The same; a new heading adds a column.")]
 
 
-def open_memory(name: str, source: str | None = None, target: str | None = None) -> "Memory":
-    """A stored memory, or else a file. This never creates a stored one."""
+def is_file(name: str) -> bool:
+    """A stored memory's name wins over a file's."""
     from dejadit import Memory, formats
 
-    path = Path(name)
-    if formats.is_memory_file(path) and name not in [info.name for info in Memory.all()]:
-        return Memory.from_file(path, source, target)
+    return formats.is_memory_file(Path(name)) and name not in [info.name for info in Memory.all()]
+
+
+def open_memory(name: str, source: str | None = None, target: str | None = None) -> "Memory":
+    """A stored memory, or else a file. This never creates a stored one."""
+    from dejadit import Memory
+
+    if is_file(name):
+        return Memory.from_file(name, source, target)
     return Memory.open(name).facing(source, target)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dejadit.cli import console, evaluate, glossary, inspect, memory, models, translate
+from dejadit.cli import console, evaluate, glossary, inspect, memory, models, train, translate
 from dejadit.errors import DejaditError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(translate.merge)
 app.command()(inspect.check)
 app.command()(inspect.analyze)
 app.command()(evaluate.evaluate)
+app.command()(train.train)
 app.add_typer(evaluate.rate, name="rate")
 app.add_typer(memory.app, name="memory")
 app.add_typer(glossary.app, name="glossary")

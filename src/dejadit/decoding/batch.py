@@ -10,7 +10,7 @@ from dejadit.decoding.beam import Beam, Row, pinned
 from dejadit.decoding.candidates import Candidates, best_tokens
 from dejadit.decoding.request import Output, Request, Rescorer, Step
 from dejadit.models.interface import Advance
-from dejadit.models.model import Model
+from dejadit.models.model import NeuralModel
 
 Ticket = TypeVar("Ticket")
 _FEWEST_CANDIDATES = 3
@@ -19,7 +19,7 @@ _FEWEST_CANDIDATES = 3
 class Batch(Generic[Ticket]):
     """A ticket is whatever the caller wants back with a sentence's output."""
 
-    def __init__(self, model: Model, width: int, rescorer: Rescorer | None = None) -> None:
+    def __init__(self, model: NeuralModel, width: int, rescorer: Rescorer | None = None) -> None:
         self._model = model
         self._runner = model.runner()
         self.width = width
@@ -30,10 +30,11 @@ class Batch(Generic[Ticket]):
         return len(self._beams)
 
     def source_tokens(self) -> int:
-        return sum(len(beam.request.source) for beam in self._beams)
+        requests = (beam.request for beam in self._beams)
+        return sum(len(r.source) + sum(map(len, r.matches)) for r in requests)
 
     def add(self, requests: Sequence[Request], tickets: Sequence[Ticket]) -> None:
-        states = self._runner.encode([request.source for request in requests])
+        states = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
         start, end = self._model.start, self._model.tokenizer.end
         for request, state, ticket in zip(requests, states, tickets, strict=True):
             self._beams[Beam(request, state, start, end, max(self.width, request.beam))] = ticket

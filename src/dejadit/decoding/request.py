@@ -41,6 +41,7 @@ class Request:
     pin: Pin | None = None
     beam: int = 1  # The least width, whatever the batch's.
     skip: int = 0  # Source tokens before the sentence itself.
+    matches: Sequence[Tokens] = ()  # Their targets, for a model that reads them.
     evidence: Any = None  # For the rescorer, which sees only rows that have some.
 
 

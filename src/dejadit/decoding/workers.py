@@ -7,11 +7,14 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from dejadit.decoding.batch import Batch
-from dejadit.decoding.request import Output, Request
+from dejadit.decoding.phrase_batch import PhraseBatch
+from dejadit.decoding.request import Output, Request, Rescorer
 from dejadit.errors import DejaditError
+from dejadit.models.model import Model, NeuralModel
+from dejadit.models.phrases import PhraseModel
 
 _ROWS = 96  # More rows than this no longer speed up the matrix products.
 _TOKENS = 3000  # Source tokens in a batch, which bounds its cached keys and values.
@@ -75,11 +78,18 @@ class Queue(Generic[Job]):
         return taken
 
 
+def batch_for(model: Model, width: int, rescorer: Rescorer | None) -> Batch[Any] | PhraseBatch[Any]:
+    if isinstance(model, PhraseModel):
+        return PhraseBatch(model)
+    assert isinstance(model, NeuralModel)
+    return Batch(model, width, rescorer)
+
+
 def decode_all(
     jobs: Sequence[Job],
     size: Callable[[Job], int],
     plan: Callable[[list[Job]], Sequence[Plan]],
-    new_batch: Callable[[], Batch[Plan]],
+    new_batch: Callable[[], Batch[Plan] | PhraseBatch[Plan]],
     deliver: Callable[[Plan, Output], Plan | None],
 ) -> None:
     """Plan, decode and deliver each job. Planning happens in the workers, just in time.

@@ -13,7 +13,7 @@ from dejadit.formats.entry import Languages, Skipped
 from dejadit.memory.memory import Memory
 from dejadit.text.words import has_letters, words
 
-_FEWEST_SOURCES = 20
+FEWEST_SOURCES = 20
 _LARGEST_SHARE = 0.1
 
 
@@ -52,10 +52,10 @@ def hold_out(memories: Sequence[Memory], lines: int) -> TestSet:
     for unit in memories[0]:
         if has_letters(unit.source.text) and unit.target.text.strip():
             twins[_twin_key(unit.source.text)].append(unit.id)
-    if len(twins) < _FEWEST_SOURCES:
+    if len(twins) < FEWEST_SOURCES:
         raise DejaditError(
             f"Memory {memories[0].name!r} has {len(twins)} different sources, too few to hold some "
-            f"out (it needs {_FEWEST_SOURCES}). Give a test file."
+            f"out (it needs {FEWEST_SOURCES}). Give a test file."
         )
     keys = random.Random(0).sample(list(twins), min(lines, int(_LARGEST_SHARE * len(twins))))
     units = memories[0].store.by_id(twins[key][-1] for key in keys)

@@ -115,7 +115,7 @@ def _outranks(score: float, unit_id: int, scores: Array, ids: Ints, rank: int) -
 
 
 @kernel
-def _insert(score: float, unit_id: int, scores: Array, ids: Ints) -> None:
+def insert_unit(score: float, unit_id: int, scores: Array, ids: Ints) -> None:
     rank = len(ids) - 1
     if _outranks(score, unit_id, scores, ids, rank):
         while rank and _outranks(score, unit_id, scores, ids, rank - 1):
@@ -150,7 +150,7 @@ def improve_top(shard: Shard, removed: Ints, hashes: Ints, scores: Array, ids: I
                 ):
                     text = shard.text[shard.text_starts[place] : shard.text_starts[place + 1]]
                     distance = _edit_distance(text, slots, masks, length, scratch)
-                    _insert((longer - distance) / longer, unit_id, scores, ids)
+                    insert_unit((longer - distance) / longer, unit_id, scores, ids)
 
 
 @kernel

@@ -17,6 +17,7 @@ from filelock import FileLock
 from dejadit import progress
 from dejadit.arrays import Ints, ints
 from dejadit.memory import shard as shards
+from dejadit.memory.bm25 import top_bm25
 from dejadit.memory.cover import cover
 from dejadit.memory.fuzzy import improve_top, score_units
 from dejadit.memory.store import Store
@@ -52,6 +53,16 @@ class Snapshot:
         ids = np.concatenate(
             [seeds, cover(self.shards, self.removed, hashes, seeds, total - len(seeds))]
         )
+        return self._scored(hashes, ids)
+
+    def top_bm25(self, text: str, limit: int) -> Scored:
+        """The best units by BM25, best first, each with its fuzzy score."""
+        hashes = shards.hash_words(self.tokenise(text))
+        if not self.shards or not len(hashes):
+            return []
+        return self._scored(hashes, top_bm25(self.shards, self.removed, hashes, limit))
+
+    def _scored(self, hashes: Ints, ids: Ints) -> Scored:
         scores = np.zeros(len(ids))
         for shard in self.shards:
             score_units(shard, hashes, ids, scores)

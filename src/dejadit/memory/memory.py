@@ -3,7 +3,7 @@
 import itertools
 import shutil
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -68,16 +68,31 @@ class Memory:
         scope = f"file:{Path(file).resolve()!a}"
         return cls._imported(scratch_database(), "file", [file], source, target, scope)[0]
 
-    def without(self, ids: Container[int]) -> "Memory":
-        """A short-lived copy that lacks these units, and shares this memory's cached states."""
+    @classmethod
+    def from_files(
+        cls, files: Sequence[StrPath], source: str | None, target: str | None
+    ) -> tuple["Memory", ImportReport]:
+        return cls._imported(scratch_database(), "files", files, source, target, None)
+
+    @classmethod
+    def from_entries(
+        cls,
+        name: str,
+        languages: Languages,
+        entries: Iterable[Entry],
+        cache_scope: str | None = None,
+    ) -> "Memory":
+        """A memory that lasts as long as this object."""
         database = scratch_database()
         with database.write() as connection:
-            store = Store.create(database, connection, self.name, self.store.languages)
-            kept = (
-                Entry(u.source, u.target, u.context, u.changed) for u in self if u.id not in ids
-            )
-            store.insert(connection, kept, self.name)
-        return Memory(store, self.states.scope)
+            store = Store.create(database, connection, name, languages)
+            store.insert(connection, entries, name)
+        return cls(store, cache_scope)
+
+    def without(self, ids: Container[int]) -> "Memory":
+        """A short-lived copy that lacks these units, and shares this memory's cached states."""
+        kept = (Entry(u.source, u.target, u.context, u.changed) for u in self if u.id not in ids)
+        return Memory.from_entries(self.name, self.store.languages, kept, self.states.scope)
 
     @classmethod
     def _imported(

@@ -14,10 +14,9 @@ _PLAUSIBLE = 0.3  # Of a target word's strongest link.
 
 def affinities(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
     """For each pair of texts, [target word, source word]: the attention paid."""
-    tokenizer, limit = codec.tokenizer, codec.model.max_tokens
+    tokenizer = codec.tokenizer
     tokens = [
-        (codec.source_tokens(source), [*tokenizer.target.encode(target), tokenizer.end][:limit])
-        for source, target in pairs
+        (codec.source_tokens(source), codec.target_tokens(target)) for source, target in pairs
     ]
     results = []
     for (source, target), (fed, _), forced in zip(

@@ -57,7 +57,8 @@ class Ticket:
             return replace(self, plan=better, request=better.request)
         draft = self.plan.read(output, self.pinned_texts)
         found = breaches(self.protected, draft.text, self.uses, draft.matches)
-        if found and output.ended and self.pins < _MOST_PINS and not _skipped(self.request, output):
+        can_pin = self.pins < _MOST_PINS and not self.codec.tokenizer.vocabulary.word_level
+        if found and output.ended and can_pin and not _skipped(self.request, output):
             pinner = Pinner(self.codec, self.protected, self.request, output)
             # Offsets must be those of the tokens' own text.
             placed = breaches(self.protected, pinner.text, self.uses, draft.matches)

@@ -1,5 +1,6 @@
 """The interface of a method, and the method that uses no memory."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -8,6 +9,7 @@ from dejadit.decoding.request import Output, Request, Rescorer
 from dejadit.memory.unit import Match
 from dejadit.methods.codec import Codec
 from dejadit.methods.spelling import spell
+from dejadit.models.word_level import with_copied_words
 from dejadit.text.stand_ins import Protected
 
 
@@ -40,13 +42,21 @@ class Method(Protocol):
 @dataclass(frozen=True)
 class PlainPlan:
     codec: Codec
-    request: Request
+    text: str
+
+    @functools.cached_property
+    def request(self) -> Request:
+        return self.codec.request(self.text)
 
     def revise(self, output: Output) -> Plan | None:
         return None
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
-        return Draft(spell(self.codec.tokenizer, output.tokens, spellings), [])
+        tokenizer = self.codec.tokenizer
+        if tokenizer.vocabulary.word_level:
+            pieces = [tokenizer.pieces[token] for token in output.tokens]
+            return Draft(with_copied_words(pieces, output.alignment, self.text), [])
+        return Draft(spell(tokenizer, output.tokens, spellings), [])
 
 
 @dataclass(frozen=True)
@@ -55,4 +65,4 @@ class Plain:
     rescorer = None
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
-        return [PlainPlan(self.codec, self.codec.request(sentence.text)) for sentence in sentences]
+        return [PlainPlan(self.codec, sentence.text) for sentence in sentences]

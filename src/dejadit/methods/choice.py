@@ -1,19 +1,40 @@
-"""The method that the options name."""
+"""The method that the options name, or the best that the model allows."""
 
 from collections.abc import Sequence
 
+from dejadit.errors import DejaditError
 from dejadit.memory.memory import Memory
 from dejadit.methods.base import Method, Plain
 from dejadit.methods.codec import Codec
+from dejadit.methods.rat import Rat
 from dejadit.methods.recall.method import Recall
-from dejadit.options import Options
+from dejadit.models.model import Model
+from dejadit.options import MethodName, Options
+
+
+def method_name(model: Model, asked: MethodName) -> MethodName:
+    word_level = model.tokenizer.vocabulary.word_level
+    if asked == "auto":
+        return "rat" if model.matches else "plain" if word_level else "recall"
+    if asked == "rat" and not model.matches:
+        raise DejaditError(
+            f"The method rat needs a model that was trained to read matches, and {model.name} was "
+            "not. Train one with `dejadit train --arch rat-si`, or leave --method out."
+        )
+    if asked != "plain" and word_level:
+        raise DejaditError(
+            f"The model {model.name} works on whole words, and cannot use the method {asked}. "
+            "Leave --method out: exact matches are still reused."
+        )
+    return asked
 
 
 def choose_method(codec: Codec, memories: Sequence[Memory], options: Options) -> Method:
-    if options.method == "plain" or not memories:
+    name = method_name(codec.model, options.method)
+    if name == "plain" or not memories:
         return Plain(codec)
-    if options.method in ("prompt", "fragments"):
+    if name in ("prompt", "fragments"):
         from dejadit.methods.prompting.method import Prompting
 
         return Prompting(codec, memories, options)
-    return Recall(codec, memories, options)
+    return Rat(codec, memories, options) if name == "rat" else Recall(codec, memories, options)

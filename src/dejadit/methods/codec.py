@@ -7,11 +7,12 @@ from dataclasses import replace
 import regex
 
 from dejadit.decoding.request import Request
-from dejadit.formats.entry import Languages
+from dejadit.formats.entry import Entry, Languages
 from dejadit.memory.unit import Unit
 from dejadit.methods.layout import plain_pair
 from dejadit.models.direction import instruction
 from dejadit.models.model import Model
+from dejadit.models.tokenizer import Tokenizer
 from dejadit.text import placeholders
 from dejadit.text.stand_ins import Protected, protect
 
@@ -19,16 +20,22 @@ _CAPITALS = regex.compile(r"(?<![%\w])\p{Lu}+\b")
 _LONGEST_SENTENCE = 200  # Tokens. Models drop clauses from longer ones.
 
 
-class Codec:
-    def __init__(self, model: Model, languages: Languages) -> None:
-        self.model = model
+class TextCodec:
+    """The part that needs no weights, and so also serves training."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, max_tokens: int, languages: Languages, name: str
+    ) -> None:
         self.languages = languages
-        self.tokenizer = model.tokenizer
-        self.instruction = instruction(model.tokenizer, languages, model.name)
-        self._longest = min(_LONGEST_SENTENCE, model.max_tokens // 2 - len(self.instruction) - 1)
+        self.tokenizer = tokenizer
+        self.max_tokens = max_tokens
+        self.instruction = instruction(tokenizer, languages, name)
+        self._longest = min(_LONGEST_SENTENCE, max_tokens // 2 - len(self.instruction) - 1)
+        self._shares_tokens = tokenizer.source.ids == tokenizer.target.ids
         self._spells = functools.lru_cache(maxsize=1 << 14)(self._can_carry)
 
     def protect(self, sentence: str, respell: bool = True, number: int | None = None) -> Protected:
+        respell = respell and not self.tokenizer.vocabulary.word_level  # It would split "%s".
         protected = protect(sentence, self._spells, respell, number)
         if not placeholders.without(protected.text).isupper():
             return protected
@@ -49,14 +56,22 @@ class Codec:
 
     def source_tokens(self, text: str) -> list[int]:
         tokens = [*self.instruction, *self.tokenizer.source.encode(self.tokenizer.normalise(text))]
-        return [*tokens[: self.model.max_tokens - 1], self.tokenizer.end]
+        return [*tokens[: self.max_tokens - 1], self.tokenizer.end]
+
+    def target_tokens(self, text: str) -> list[int]:
+        return [*self.tokenizer.target.encode(text), self.tokenizer.end][: self.max_tokens]
+
+    def match_tokens(self, target: str) -> list[int]:
+        """A match's target, for the encoder."""
+        speller = self.tokenizer.target if self._shares_tokens else self.tokenizer.source
+        return [*speller.encode(target), self.tokenizer.end]
 
     def request(self, text: str) -> Request:
         source = self.source_tokens(text)
-        longest = min(3 * (len(source) - len(self.instruction)) + 12, self.model.max_tokens)
+        longest = min(3 * (len(source) - len(self.instruction)) + 12, self.max_tokens)
         return Request(source, longest, skip=len(self.instruction))
 
-    def unit_texts(self, unit: Unit) -> tuple[str, str]:
+    def unit_texts(self, unit: Unit | Entry) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""
         source, target = plain_pair(unit.source, unit.target)
         protected = self.protect(source.strip())
@@ -70,3 +85,9 @@ class Codec:
         symbol = unicodedata.category(character)[0] == "S" or character in "{}\\#@&*_[]"
         written = not symbol or self.tokenizer.target.spells(character)
         return written and self.tokenizer.source.spells(character)
+
+
+class Codec(TextCodec):
+    def __init__(self, model: Model, languages: Languages) -> None:
+        super().__init__(model.tokenizer, model.max_tokens, languages, model.name)
+        self.model = model

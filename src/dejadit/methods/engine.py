@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dejadit import progress
-from dejadit.decoding.batch import Batch
 from dejadit.decoding.request import Output
-from dejadit.decoding.workers import decode_all
+from dejadit.decoding.workers import batch_for, decode_all
 from dejadit.methods.attempt import Attempt, Sentence, Ticket
 from dejadit.methods.base import Method, Plain
 from dejadit.methods.codec import Codec
 from dejadit.result import Result, copied, join
+from dejadit.text.restoring import restore
 from dejadit.text.sentences import halve
+from dejadit.text.stand_ins import Protected, with_terms
 from dejadit.text.terms import TermFinder
 from dejadit.text.words import has_letters, split_margins
 
@@ -42,7 +43,10 @@ class Engine:
         """A model that skips part of a long sentence does not skip it in a shorter one."""
         parts = {
             sentence: [
-                Sentence(p) for half in halve(sentence.text) for p in split_margins(half) if p
+                Sentence(p, sentence.number)
+                for half in halve(sentence.text)
+                for p in split_margins(half)
+                if p
             ]
             for sentence in sentences
         }
@@ -60,14 +64,22 @@ class Engine:
     ) -> dict[Sentence, Attempt]:
         codec = self.codec
         protected = {s: codec.protect(s.text, first, s.number) for s in sentences}
+        uses = {s: self.terms.uses(s.text) for s in sentences}
+        if codec.tokenizer.vocabulary.word_level and not first:  # Such a model cannot be pinned.
+            for s in sentences:
+                terms = {use.source: use.targets[0] for use in uses[s] if use.targets}
+                protected[s] = with_terms(protected[s], terms)
+                uses[s] = [use for use in uses[s] if not use.targets]
         attempts = {
-            s: Attempt(0, copied(s.text)) for s in sentences if not protected[s].has_words()
+            s: Attempt(0, _wordless(protected[s]))
+            for s in sentences
+            if not protected[s].has_words()
         }
 
         def plan(group: list[Sentence]) -> list[Ticket]:
             plans = self.method.plan([protected[sentence] for sentence in group])
             return [
-                Ticket(codec, s, protected[s], self.terms.uses(s.text), plan, plan.request)
+                Ticket(codec, s, protected[s], uses[s], plan, plan.request)
                 for s, plan in zip(group, plans, strict=True)
             ]
 
@@ -84,7 +96,14 @@ class Engine:
                 pending,
                 size=lambda sentence: len(codec.source_tokens(protected[sentence].text)),
                 plan=plan,
-                new_batch=lambda: Batch(codec.model, self.beam, self.method.rescorer),
+                new_batch=lambda: batch_for(codec.model, self.beam, self.method.rescorer),
                 deliver=deliver,
             )
         return attempts
+
+
+def _wordless(sentence: Protected) -> Result:
+    """Nothing but stand-ins, of which some may be terms."""
+    if all(item.original in sentence.original for item in sentence.stand_ins):
+        return copied(sentence.original)
+    return Result(sentence.original, restore(sentence, sentence.text).text, "plain", 0.9)

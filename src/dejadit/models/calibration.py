@@ -6,19 +6,19 @@ No text ships for the model's languages, so it runs on seeded sequences of its o
 import numpy as np
 
 from dejadit.arrays import Floats
-from dejadit.models.model import Calibration, Model
+from dejadit.models.model import Calibration, TransformerModel
 
 _SENTENCES, _LENGTH, _COMMON_PIECES = 96, 16, 6000
 _ALIGNING_HEADS = 4
 
 
-def calibrate(model: Model) -> None:
+def calibrate(model: TransformerModel) -> None:
     random = np.random.default_rng(0)
     centre, spread = _measure_keys(model, random)
     Calibration(centre, spread, _choose_heads(model, random)).save(model.folder)
 
 
-def _measure_keys(model: Model, random: np.random.Generator) -> tuple[Floats, Floats]:
+def _measure_keys(model: TransformerModel, random: np.random.Generator) -> tuple[Floats, Floats]:
     """With these taken out, a similarity means much the same in every model."""
     tokenizer = model.tokenizer
 
@@ -34,7 +34,7 @@ def _measure_keys(model: Model, random: np.random.Generator) -> tuple[Floats, Fl
     return keys.mean(axis=0), keys.std(axis=0) + np.float32(1e-6)
 
 
-def _choose_heads(model: Model, random: np.random.Generator) -> Floats:
+def _choose_heads(model: TransformerModel, random: np.random.Generator) -> Floats:
     """The heads that look at a piece just before the model copies it also align words best."""
     source, target = model.tokenizer.source.ids, model.tokenizer.target.ids
     shared = [piece for piece in source if piece in target and piece.lstrip("▁").isalnum()]

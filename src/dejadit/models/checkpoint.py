@@ -1,5 +1,6 @@
 """A published model's folder: its settings and its weights."""
 
+import copy
 import json
 import pickle
 import zipfile
@@ -56,6 +57,15 @@ class Weights:
                 self._tensors |= load(path)
             except _DAMAGE as error:
                 raise damaged(path, error) from error
+
+    def overlaid(self, prefix: str) -> "Weights":
+        """These weights, where one whose name has the prefix replaces the one without it."""
+        other = copy.copy(self)
+        named = {
+            n.removeprefix(prefix): t for n, t in self._tensors.items() if n.startswith(prefix)
+        }
+        other._tensors = self._tensors | named
+        return other
 
     def __contains__(self, name: str) -> bool:
         return name in self._tensors

@@ -11,7 +11,9 @@ from dejadit.text.languages import acceptable_tags, base, identity, parse_tag
 _OWN_CODES = {"pob": "pt-BR", "por": "pt-PT"}
 
 
-def instruction(tokenizer: Tokenizer, pair: Languages, model: str) -> list[int]:
+def instruction(
+    tokenizer: Tokenizer, pair: Languages, model: str, option: str = "--model"
+) -> list[int]:
     """The tokens that go before each source: T5's task, or Marian's `>>xx<<`."""
     directions = tokenizer.vocabulary.directions
     offered = {
@@ -34,7 +36,7 @@ def instruction(tokenizer: Tokenizer, pair: Languages, model: str) -> list[int]:
         for d in directions
     )
     raise DejaditError(
-        f"The model {model} does not translate {pair}, only {known}. Choose another with --model."
+        f"The model {model} does not translate {pair}, only {known}. Choose another with {option}."
     )
 
 

@@ -21,10 +21,15 @@ class Graph:
         self._never_negative: set[str] = set()
 
     def op(self, kind: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
+        return self.op_of_many(1, kind, *inputs, **attributes)[0]
+
+    def op_of_many(
+        self, count: int, kind: str, *inputs: str | Array | np.generic, **attributes: Any
+    ) -> list[str]:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"{kind}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
+        outputs = [f"{kind}{len(self._nodes)}.{number}" for number in range(count)]
+        self._nodes.append(helper.make_node(kind, names, outputs, **attributes))
+        return outputs
 
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """x · weightᵀ + bias, with `weight` as torch keeps it: [out, in]."""
@@ -43,7 +48,7 @@ class Graph:
 
     def serialise(self, *outputs: str) -> bytes:
         def declare(name: str) -> onnx.ValueInfoProto:
-            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["tokens", None])
+            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, None])
 
         inputs, results = list(map(declare, self._inputs)), list(map(declare, outputs))
         graph = helper.make_graph(self._nodes, "stage", inputs, results, self._constants)

@@ -26,6 +26,12 @@ class Download:
     licence: str
 
 
+def locate(name: str) -> Download:
+    """A folder as it is, or else a hub id."""
+    folder = Path(name).expanduser()
+    return Download(folder, "see its folder") if folder.is_dir() else download(name)
+
+
 def download(name: str) -> Download:
     try:
         return _download(name)

@@ -23,7 +23,10 @@ class Advance:
 class Runner(Protocol):
     """One worker's use of a model."""
 
-    def encode(self, sources: Sequence[Tokens]) -> list[State]: ...
+    def encode(
+        self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()
+    ) -> list[State]:
+        """`matches` has each source's match targets, for a model that reads them."""
 
     def advance(self, states: Sequence[State], tokens: Sequence[Tokens]) -> Advance:
         """Feed each row any number of tokens in one pass."""

@@ -6,6 +6,7 @@ import logging
 import shutil
 import uuid
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +17,15 @@ from dejadit import paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Languages
 from dejadit.models.catalogue import default_models
-from dejadit.models.model import Model
+from dejadit.models.model import LstmModel, Model, TransformerModel
+from dejadit.models.phrases import PhraseModel
 
-_PREPARATION = 1  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 2  # Raise it when prepared files change, and models are prepared again.
+_KINDS: dict[str, Callable[[Path], Model]] = {
+    "transformer": TransformerModel,
+    "lstm": LstmModel,
+    "phrases": PhraseModel,
+}
 _log = logging.getLogger(__name__)
 _loaded: weakref.WeakValueDictionary[str, Model] = weakref.WeakValueDictionary()
 
@@ -41,7 +48,13 @@ def load_model(name: str | Path, int8: bool = True) -> Model:
             if not _is_whole(folder, origin):
                 _prepare(name, folder, int8, origin)
     key = str(folder) + json.loads((folder / "model.json").read_bytes())["fingerprint"]
-    return _loaded.get(key) or _loaded.setdefault(key, Model(folder))
+    return _loaded.get(key) or _loaded.setdefault(key, _open(folder))
+
+
+def load_once(checkpoint: Path, scratch: Path) -> Model:
+    """A model that is prepared in a new folder of the caller's, and not kept in the data folder."""
+    _convert(checkpoint, scratch, True, {"name": str(checkpoint), "licence": ""})
+    return _open(scratch)
 
 
 def load_default_model(pair: Languages) -> Model:
@@ -103,16 +116,25 @@ def _is_whole(folder: Path, origin: str) -> bool:
     return False
 
 
-def _prepare(name: str, folder: Path, int8: bool, origin: str) -> None:
-    from dejadit.models import calibration, hub, prepare  # Slow to load, and needed only once.
+def _open(folder: Path) -> Model:
+    kind = json.loads((folder / "model.json").read_bytes())["kind"]
+    return _KINDS[kind](folder)
 
-    found = (
-        hub.Download(Path(name), "see its folder") if Path(name).is_dir() else hub.download(name)
-    )
-    about = {"name": name, "licence": found.licence, "fingerprint": uuid.uuid4().hex}
+
+def _prepare(name: str, folder: Path, int8: bool, origin: str) -> None:
+    from dejadit.models import hub  # Slow to load, and needed only once.
+
+    found = hub.locate(name)
     with paths.staged(folder) as scratch:
-        prepare.prepare(found.folder, scratch, int8, about)
-        calibration.calibrate(Model(scratch))
+        _convert(found.folder, scratch, int8, {"name": name, "licence": found.licence})
         sizes = {file: size for file, size, _ in _listing(scratch)}
         (scratch / "contents.json").write_text(json.dumps({"origin": origin, "sizes": sizes}))
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _convert(checkpoint: Path, folder: Path, int8: bool, about: dict[str, str]) -> None:
+    from dejadit.models import calibration, prepare
+
+    prepare.prepare(checkpoint, folder, int8, about | {"fingerprint": uuid.uuid4().hex})
+    if (folder / "calibration.npz").exists():
+        calibration.calibrate(TransformerModel(folder))

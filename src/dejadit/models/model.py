@@ -1,6 +1,7 @@
 """A prepared model, loaded."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,9 @@ import numpy as np
 from dejadit.arrays import Floats, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.interface import Runner, Tokens
+from dejadit.models.recurrent import RecurrentRunner
 from dejadit.models.tokenizer import Tokenizer
-from dejadit.models.transformer import StackShape, Transformer, TransformerRunner
+from dejadit.models.transformer import Transformer, TransformerRunner
 from dejadit.models.vocabulary import Vocabulary
 
 _FORCED_TOKENS = 256  # In one pass: enough for full speed, and few enough to stay in the cache.
@@ -43,27 +45,29 @@ class Calibration(NamedTuple):
             return cls(*(file[name] for name in cls._fields))
 
 
-class Model:
+class Model(ABC):
     """Holds no state of any sentence, so translators and threads may share one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        settings = json.loads((folder / "model.json").read_bytes())
+        self.settings = settings = json.loads((folder / "model.json").read_bytes())
         self.name: str = settings["name"]
         self.fingerprint: str = settings["fingerprint"]
         self.start: int = settings["start"]
         self.max_tokens: int = settings["max_tokens"]
-        shapes = (StackShape(**settings[side]) for side in ("encoder", "decoder"))
-        self._network = Transformer(folder, next(shapes), next(shapes), settings["int8"])
-        self.tokenizer = Tokenizer(Vocabulary.load(folder), len(self._network.decoder.embeddings))
+        self.matches: int = settings["matches"]  # How many it was trained to read.
+        self.tokenizer = Tokenizer(Vocabulary.load(folder), settings.get("outputs", 0))
 
-        self.calibration = Calibration.load(folder)
+    @abstractmethod
+    def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
+        """Run each source with its target given."""
 
-    def runner(self) -> Runner:
-        return TransformerRunner(self._network, self.calibration.mixtures)
+
+class NeuralModel(Model):
+    @abstractmethod
+    def runner(self) -> Runner: ...
 
     def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
-        """Run each source with its target given, in one decoder pass."""
         runner = self.runner()
         results: list[Forced] = []
         for group in weighed_chunks(pairs, lambda pair: len(pair[1]), _FORCED_TOKENS):
@@ -76,3 +80,22 @@ class Model:
             logits = runner.token_logits(advance, np.concatenate([target for _, target in group]))
             results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
         return results
+
+
+class TransformerModel(NeuralModel):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._network = Transformer(folder, self.settings)
+        self.calibration = Calibration.load(folder)
+
+    def runner(self) -> Runner:
+        return TransformerRunner(self._network, self.calibration.mixtures)
+
+
+class LstmModel(NeuralModel):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._runner = RecurrentRunner(folder)
+
+    def runner(self) -> Runner:
+        return self._runner

@@ -6,6 +6,7 @@ each takes the hidden state and what attention returned, and ends at the next at
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -78,9 +79,15 @@ class Network:
     output: Linear
     start: int
     max_tokens: int
+    second_encoder: Stack | None = None  # For the matches.
+
+    def encoders(self) -> dict[str, Stack]:
+        named = {"encoder": self.encoder, "second_encoder": self.second_encoder}
+        return {name: stack for name, stack in named.items() if stack}
 
     def graphs(self, int8: bool) -> Iterator[tuple[str, bytes]]:
-        yield from _stages("encoder", self.encoder, int8, self._cross_keys_and_values)
+        for name, stack in self.encoders().items():
+            yield from _stages(name, stack, int8, partial(self._cross_keys_and_values, stack))
         yield from _stages("decoder", self.decoder, int8, self._recall_key)
         graph = Graph(int8, "hidden")
         hidden = _feed_forward(graph, "hidden", self.decoder.layers[-1][-1])
@@ -88,12 +95,12 @@ class Network:
         graph = Graph(int8, "final")
         yield "output", graph.serialise(self.output(graph, "final"))
 
-    def _cross_keys_and_values(self, graph: Graph, hidden: str) -> list[str]:
+    def _cross_keys_and_values(self, encoder: Stack, graph: Graph, hidden: str) -> list[str]:
         """Computed once for a sentence, for all decoder layers."""
-        hidden = _feed_forward(graph, hidden, self.encoder.layers[-1][-1])
+        hidden = _feed_forward(graph, hidden, encoder.layers[-1][-1])
         cross = [_attention(layer[1]) for layer in self.decoder.layers]
         projection = fuse(*(part for block in cross for part in (block.key, block.value)))
-        return [projection(graph, self.encoder.final(graph, hidden))]
+        return [projection(graph, encoder.final(graph, hidden))]
 
     def _recall_key(self, graph: Graph, hidden: str) -> list[str]:
         """The stages stop at the last feed-forward block, which a forced prefix never needs."""

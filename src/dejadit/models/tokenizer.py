@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from dejadit.models.vocabulary import Side, Vocabulary
+from dejadit.models.vocabulary import SPACE, Side, Vocabulary
+from dejadit.models.word_level import UNKNOWN, WordSpeller
 
-SPACE = "▁"
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("“”„‟«»《》「」『』", '"')
     | dict.fromkeys("‘’‚‛", "'")
@@ -17,7 +17,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 
 
-class Speller:
+class PieceSpeller:
     """One side's tokens."""
 
     def __init__(self, side: Side) -> None:
@@ -55,13 +55,24 @@ class Speller:
         return bool(kept) and self.unknown not in self.encode(character)
 
 
+Speller = PieceSpeller | WordSpeller
+
+
+def _spellers(vocabulary: Vocabulary) -> tuple[Speller, Speller]:
+    if vocabulary.word_level:
+        return WordSpeller(vocabulary.source, True), WordSpeller(vocabulary.target, False)
+    source = PieceSpeller(vocabulary.source)
+    shared = vocabulary.target is vocabulary.source
+    return source, source if shared else PieceSpeller(vocabulary.target)
+
+
 class Tokenizer:
-    def __init__(self, vocabulary: Vocabulary, size: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, size: int = 0) -> None:
+        """`size` is that of the output layer, where it has more rows than there are pieces."""
         self.vocabulary = vocabulary
         self.end = vocabulary.end
-        self.source = Speller(vocabulary.source)
-        shared = vocabulary.target is vocabulary.source
-        self.target = self.source if shared else Speller(vocabulary.target)
+        self.source, self.target = _spellers(vocabulary)
+        size = size or max(vocabulary.target.ids.values()) + 1
         # The text of each target token; empty for the end, padding, unknown and language tokens.
         self.pieces = [""] * size
         for piece, number in vocabulary.target.ids.items():
@@ -70,6 +81,8 @@ class Tokenizer:
                 self.pieces[number] = piece.replace(SPACE, " ")
         self.never_chosen = np.array([not piece for piece in self.pieces])
         self.never_chosen[self.end] = False
+        if vocabulary.word_level:  # A source word is copied in its place.
+            self.never_chosen[UNKNOWN] = False
 
     def normalise(self, text: str) -> str:
         """Source text with its punctuation as the model saw it in training."""

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from dejadit.arrays import Floats, Ints, ints, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.attention import Pool, Probe, Sight
 from dejadit.models.interface import Advance, Tokens
+from dejadit.models.passages import Passage, lay_out
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
 _ENCODED_TOKENS = 192  # At once: enough for full speed, and few enough to stay in the cache.
@@ -42,15 +43,18 @@ class _Stack:
 
 
 class Transformer:
-    def __init__(self, folder: Path, encoder: StackShape, decoder: StackShape, int8: bool) -> None:
+    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         unsigned = signed_weights_overflow(folder / "probe.onnx")
-        self.encoder = _Stack(folder, "encoder", encoder, unsigned)
-        self.decoder = _Stack(folder, "decoder", decoder, unsigned)
+        self.architecture: str = settings["architecture"]
+        *self.encoders, self.decoder = (
+            _Stack(folder, name, StackShape(**shape), unsigned)
+            for name, shape in settings["stacks"].items()
+        )
         self.final = Stage(folder / "final.onnx", unsigned)
         self.output_weights = np.asarray(np.load(folder / "output-weights.npy", mmap_mode="r"))
         self.output_bias = np.load(folder / "output-bias.npy")
         self.output = Stage(folder / "output.onnx", unsigned)
-        self.cache_type = np.int8 if int8 else np.float32
+        self.cache_type = np.int8 if settings["int8"] else np.float32
 
 
 class _State(NamedTuple):
@@ -65,35 +69,51 @@ class TransformerRunner:
         self._model = model
         self._mixtures = mixtures
         self._layers = len(mixtures)
-        encoder, decoder = model.encoder.shape, model.decoder.shape
+        encoder, decoder = model.encoders[0].shape, model.decoder.shape
         self._scratch = Pool(1, encoder.heads, encoder.head_size, model.cache_type, _ENCODED_TOKENS)
         self._pool = Pool(self._layers, decoder.heads, decoder.head_size, model.cache_type, _SLOTS)
         self._sentences = itertools.count()
 
-    def encode(self, sources: Sequence[Tokens]) -> list[_State]:
-        groups = weighed_chunks(sources, len, _ENCODED_TOKENS)
-        return [state for group in groups for state in self._encode(group)]
+    def encode(
+        self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()
+    ) -> list[_State]:
+        rows: dict[int, list[Ints]] = {next(self._sentences): [] for _ in sources}
+        passages = [
+            (sentence, passage)
+            for sentence, source, own in zip(
+                rows, sources, matches or [()] * len(rows), strict=True
+            )
+            for passage in lay_out(self._model.architecture, source, own)
+        ]
+        for number, stack in enumerate(self._model.encoders):
+            chosen = (pair for pair in passages if pair[1].second_encoder == number)
+            for group in weighed_chunks(chosen, lambda pair: len(pair[1].tokens), _ENCODED_TOKENS):
+                for (sentence, _), slots in zip(group, self._encode(stack, group), strict=True):
+                    rows[sentence].append(slots)
+        return [_State(number, np.concatenate(row), _NO_SLOTS) for number, row in rows.items()]
 
-    def _encode(self, sources: Sequence[Tokens]) -> list[_State]:
-        stack = self._model.encoder
-        lengths = ints(list(map(len, sources)))
-        starts = starts_of(lengths)
-        first = np.repeat(starts[:-1], lengths)
+    def _encode(self, stack: _Stack, group: Sequence[tuple[int, Passage]]) -> list[Ints]:
+        """For each passage, the slots of what the decoder sees of it."""
+        sentences, passages = zip(*group, strict=True)
+        lengths, unseen = ints([(len(p.tokens), p.hidden) for p in passages]).T
+        first = np.repeat(starts_of(lengths)[:-1], lengths)
         slots = self._scratch.claim(np.zeros(len(first)))
         sight = Sight(slots, first, np.repeat(lengths, lengths), np.arange(len(first)) - first)
-        outputs = stack.stages[0](stack.embed(sources, sight.position))
+        outputs = stack.stages[0](stack.embed([p.tokens for p in passages], sight.position))
         for stage in stack.stages[1:]:
             hidden, projected = outputs
             self._scratch.store(0, slots, projected, stack.width)
-            outputs = stage(hidden, self._scratch.attend(0, projected, sight, stack.bias))
+            attended = self._scratch.attend(0, projected, sight, stack.bias)
+            if stage is stack.stages[-1] and unseen.any():
+                seen = sight.position >= np.repeat(unseen, lengths)
+                hidden, attended = hidden[seen], attended[seen]
+            outputs = stage(hidden, attended)
         self._scratch.release([0])
 
-        sentences = list(itertools.islice(self._sentences, len(sources)))
-        slots = self._pool.claim(np.repeat(sentences, lengths))
+        slots = self._pool.claim(np.repeat(sentences, lengths - unseen))
         for layer in range(self._layers):
             self._pool.store(layer, slots, outputs[0], 2 * layer * self._model.decoder.width)
-        rows = np.split(slots, starts[1:-1])
-        return [_State(number, row, _NO_SLOTS) for number, row in zip(sentences, rows, strict=True)]
+        return np.split(slots, starts_of(lengths - unseen)[1:-1])
 
     def advance(self, states: Sequence[_State], tokens: Sequence[Tokens]) -> Advance:
         stack, pool = self._model.decoder, self._pool

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
+SPACE = "▁"
+
 
 def pieces_of(model: bytes) -> list[str]:
     processor = SentencePieceProcessor(model_proto=model)
@@ -35,6 +37,7 @@ class Vocabulary:
     end: int
     directions: list[Direction]
     plain_punctuation: bool = False  # Trained on straight quotes and without CJK punctuation.
+    word_level: bool = False  # Its tokens are whole words, and its sides have no SentencePiece.
 
     def save(self, folder: Path) -> None:
         fields = dataclasses.asdict(self)

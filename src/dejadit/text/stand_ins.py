@@ -5,8 +5,8 @@ near spelling ("Munoz" for "Muñoz") or a made-up name ("X1" for "{count}").
 """
 
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import regex
@@ -88,7 +88,7 @@ def protect(
     count = _COUNT.search(text) if number is not None and str(number) not in text else None
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     before, chunks, after = _peel(list(_chunks(text, spells, respell and not count)))
-    letter = next((name for name in "XYZQ" if not regex.search(rf"{name}\d", text)), "XQZ")
+    letter = _free_letter(text)
     written: list[str] = []
     stand_ins: list[StandIn] = []
     gaps = []
@@ -110,6 +110,30 @@ def protect(
     return Protected(
         sentence, "".join(written), tuple(stand_ins), (before, after), tuple(gaps), letter
     )
+
+
+def with_terms(sentence: Protected, terms: Mapping[str, str]) -> Protected:
+    """The sentence with a made-up name for each of these terms, which comes back as its target."""
+    letter, stand_ins = sentence.letter or _free_letter(sentence.text), list(sentence.stand_ins)
+
+    def name(found: "regex.Match[str]") -> str:
+        text = f"{letter}{sum(stand_in.made_up for stand_in in stand_ins) + 1}"
+        stand_ins.append(StandIn(terms[found[0]], text, made_up=True))
+        return text
+
+    edge = rf"[\w--{UNSPACED}]"
+    text = (
+        regex.sub(rf"(?V1)(?<!{edge})\L<terms>(?!{edge})", name, sentence.text, terms=list(terms))
+        if terms
+        else sentence.text
+    )
+    if text == sentence.text:
+        return sentence
+    return replace(sentence, text=text, stand_ins=tuple(stand_ins), letter=letter)
+
+
+def _free_letter(text: str) -> str:
+    return next((name for name in "XYZQ" if not regex.search(rf"{name}\d", text)), "XQZ")
 
 
 def _chunks(text: str, spells: Spells, show_printf: bool) -> Iterator[_Chunk]:

@@ -37,11 +37,7 @@ class _PromptPlan:
     prefix: str
 
     def revise(self, output: Output) -> Plan | None:
-        return (
-            None
-            if self.read(output).text
-            else PlainPlan(self.codec, self.codec.request(self.sentence))
-        )
+        return None if self.read(output).text else PlainPlan(self.codec, self.sentence)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         text = spell(self.codec.tokenizer, output.tokens, spellings)
@@ -113,7 +109,7 @@ class Prompting:
         )
         own, room = len(plain.source) - plain.skip, codec.model.max_tokens - len(prefix)
         if not (example and all(leads)) or len(source) == codec.model.max_tokens or room < 2 * own:
-            return PlainPlan(codec, plain)
+            return PlainPlan(codec, sentence)
         request = replace(
             plain,
             source=source,

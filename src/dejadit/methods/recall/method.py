@@ -15,6 +15,7 @@ from dejadit.methods.recall.carry_over import carried_over
 from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Evidence
 from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights
 from dejadit.methods.recall.states import Texts, UnitStates
+from dejadit.methods.retrieval import Found, retrieve
 from dejadit.methods.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
@@ -61,7 +62,7 @@ class _RecallPlan:
         if suspect is None:
             return None
         if self.doubt == EVERY_TOKEN:
-            return PlainPlan(self.codec, replace(self.request, evidence=None))
+            return PlainPlan(self.codec, self.sentence.text)
         return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
@@ -95,42 +96,29 @@ class Recall:
         self.rescorer = Gate(self.describer, weights or GateWeights.load())
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
-        by_memory = [self._find(memory, sentences) for memory in self._memories]
+        best = math.ceil(self._units * BY_SCORE / UNITS)
+        ranked = retrieve(
+            self._memories,
+            [sentence.original for sentence in sentences],
+            lambda index, text: index.top_and_cover(text, best, MIN_SCORE, self._units),
+            self._threshold,
+        )
+        chosen = [found[:MAX_UNITS] for found in ranked]
+        loaded = {memory: self._load(memory, chosen) for memory in self._memories}
         return [
-            self._plan(sentence, found)
-            for sentence, *found in zip(sentences, *by_memory, strict=True)
+            self._plan(s, [_Found(f.unit, f.score, *loaded[f.memory][f.unit.id]) for f in found])
+            for s, found in zip(sentences, chosen, strict=True)
         ]
 
-    def _find(self, memory: Memory, sentences: Sequence[Protected]) -> list[list[_Found]]:
-        index = memory.index()
-        best = math.ceil(self._units * BY_SCORE / UNITS)
-        rankings = [
-            index.top_and_cover(s.original, best, MIN_SCORE, self._units) for s in sentences
-        ]
-        rankings = [r if any(score >= self._threshold for _, score in r) else [] for r in rankings]
-        units = memory.store.by_id(number for ranking in rankings for number, _ in ranking)
+    def _load(
+        self, memory: Memory, chosen: Sequence[list[Found]]
+    ) -> dict[int, tuple[Texts, bytes]]:
+        units = {f.unit.id: f.unit for found in chosen for f in found if f.memory is memory}
         texts = {number: self._codec.unit_texts(unit) for number, unit in units.items()}
         states = self.states.get(memory.states, list(texts.values()))
-        return [
-            [
-                _Found(units[n], score, texts[n], states[texts[n]])
-                for n, score in ranking
-                if n in units
-            ]
-            for ranking in rankings
-        ]
+        return {number: (pair, states[pair]) for number, pair in texts.items()}
 
-    def _plan(self, sentence: Protected, by_memory: Sequence[list[_Found]]) -> Plan:
-        found = _current(by_memory)[:MAX_UNITS]
+    def _plan(self, sentence: Protected, found: Sequence[_Found]) -> Plan:
         if not found:
-            return PlainPlan(self._codec, self._codec.request(sentence.text))
+            return PlainPlan(self._codec, sentence.text)
         return _RecallPlan(self._codec, self.states, sentence, found)
-
-
-def _current(by_memory: Sequence[list[_Found]]) -> list[_Found]:
-    """The units by falling score, less those that a correction or an earlier memory overrules."""
-    latest: dict[tuple[str, str], _Found] = {}
-    for found in by_memory:
-        for item in sorted(found, key=lambda item: (item.unit.changed, item.unit.id), reverse=True):
-            latest.setdefault((item.unit.source.text, item.unit.context), item)
-    return sorted(latest.values(), key=lambda item: -item.score)

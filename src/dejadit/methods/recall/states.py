@@ -10,6 +10,7 @@ from dejadit.decoding.candidates import insert_ranked
 from dejadit.memory.state_cache import StateCache
 from dejadit.methods.codec import Codec
 from dejadit.methods.recall.source_words import SourceWords
+from dejadit.models.model import Calibration
 
 # A unit is stored as 32-bit integers: the number of its source tokens, their words, its states.
 # A state is these fields, and then its key at four bits a dimension.
@@ -26,7 +27,7 @@ Texts = tuple[str, str]
 class UnitStates:
     def __init__(self, codec: Codec) -> None:
         self._codec = codec
-        self.centre, self.spread = codec.model.calibration[:2]
+        self.centre, self.spread = Calibration.load(codec.model.folder)[:2]
         self.source_words = SourceWords(codec)
         self.words = HEADER_WORDS + (len(self.centre) + 7) // 8
         self._identity = f"{_LAYOUT} {codec.model.fingerprint} {codec.instruction}"
@@ -58,13 +59,7 @@ class UnitStates:
 
     def _compute(self, units: Sequence[Texts]) -> list[bytes]:
         codec, speller = self._codec, self._codec.tokenizer.target
-        pairs = [
-            (
-                codec.source_tokens(source),
-                [*speller.encode(target), codec.tokenizer.end][: codec.model.max_tokens],
-            )
-            for source, target in units
-        ]
+        pairs = [(codec.source_tokens(s), codec.target_tokens(t)) for s, t in units]
         blobs = []
         for texts, (source, target), forced in zip(
             units, pairs, codec.model.force(pairs), strict=True

@@ -1,0 +1,55 @@
+"""Okapi BM25 over a memory's sources, with Lucene's formula and constants."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dejadit.arrays import Array, Ints, kernel
+from dejadit.memory.fuzzy import find_words, insert_unit, position_in
+from dejadit.memory.shard import Shard
+
+_K1, _B = 1.2, 0.75
+
+
+def top_bm25(shards: Sequence[Shard], removed: Ints, hashes: Ints, limit: int) -> Ints:
+    """The ids of the best units that share a word with the query. The later id wins a tie."""
+    distinct, repeats = np.unique(hashes, return_counts=True)
+    words = [find_words(shard, distinct) for shard in shards]
+    holders = sum(map(_count_holders, shards, words))
+    size = sum(len(shard.ids) for shard in shards)
+    weights = repeats * np.log1p((size - holders + 0.5) / (holders + 0.5))
+    mean_length = sum(len(shard.text) for shard in shards) / size
+    ids, scores = np.zeros(limit, np.int64), np.full(limit, 1e-12)
+    for shard, found in zip(shards, words, strict=True):
+        _improve(shard, found, weights, mean_length, removed, scores, ids)
+    return ids[ids > 0]
+
+
+@kernel
+def _count_holders(shard: Shard, words: Ints) -> Ints:
+    counts = np.zeros(len(words), np.int64)
+    for i, word in enumerate(words):
+        if word >= 0:
+            places = shard.postings[shard.posting_starts[word] : shard.posting_starts[word + 1]]
+            counts[i] = 1 + (places[1:] != places[:-1]).sum()
+    return counts
+
+
+@kernel
+def _improve(
+    shard: Shard, words: Ints, weights: Array, mean: float, removed: Ints, scores: Array, ids: Ints
+) -> None:
+    totals = np.zeros(len(shard.ids))
+    for i, word in enumerate(words):
+        if word < 0:
+            continue
+        places, run = shard.postings[shard.posting_starts[word] : shard.posting_starts[word + 1]], 0
+        for n, place in enumerate(places):
+            run += 1
+            if n + 1 == len(places) or places[n + 1] != place:
+                damping = _K1 * (1 - _B + _B * shard.lengths[place] / mean)
+                totals[place] += weights[i] * run / (run + damping)
+                run = 0
+    for place, total in enumerate(totals):
+        if total >= scores[-1] and position_in(removed, shard.ids[place]) < 0:
+            insert_unit(total, shard.ids[place], scores, ids)

@@ -1,0 +1,52 @@
+"""Writing a Transformer as the graphs and tables that the engine loads."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dejadit import progress
+from dejadit.models.model import Calibration
+from dejadit.models.network import Attention, Network, Stack
+
+
+def convert(network: Network, folder: Path, int8: bool, label: str) -> dict[str, Any]:
+    stacks = network.encoders() | {"decoder": network.decoder}
+    shapes = {side: _save_stack(folder, side, stack) for side, stack in stacks.items()}
+    total = 2 + sum(shape["stages"] for shape in shapes.values())
+    with progress.task(label, total) as advance:
+        for name, graph in network.graphs(int8):
+            (folder / f"{name}.onnx").write_bytes(graph)
+            advance(1)
+    bias = network.output.bias
+    np.save(folder / "output-weights.npy", network.output.weight.astype(np.float16))
+    np.save(
+        folder / "output-bias.npy",
+        np.zeros(len(network.output.weight), "f") if bias is None else bias,
+    )
+    # Until the model is calibrated, each head is a mixture of its own.
+    layers, heads = len(network.decoder.layers), network.decoder.heads
+    each_head = np.eye(layers * heads, dtype=np.float32).reshape(-1, layers, heads)
+    unknown = np.zeros(0, np.float32)
+    Calibration(unknown, unknown, np.ascontiguousarray(each_head.swapaxes(0, 1))).save(folder)
+    limits = {"start": network.start, "max_tokens": network.max_tokens}
+    return {
+        "kind": "transformer",
+        "stacks": shapes,
+        "outputs": len(network.output.weight),
+        **limits,
+    }
+
+
+def _save_stack(folder: Path, side: str, stack: Stack) -> dict[str, int]:
+    positions = np.zeros((0, 0), np.float32) if stack.positions is None else stack.positions
+    bias = stack.relative_bias
+    np.save(folder / f"{side}-embeddings.npy", stack.embeddings)
+    np.save(folder / f"{side}-positions.npy", positions)
+    np.save(
+        folder / f"{side}-bias.npy",
+        np.zeros((1, stack.heads), np.float32) if bias is None else bias,
+    )
+    attentions = [b.body for layer in stack.layers for b in layer if isinstance(b.body, Attention)]
+    head_size = len(attentions[0].query.weight) // stack.heads
+    return {"stages": len(attentions) + 1, "heads": stack.heads, "head_size": head_size}

@@ -1,0 +1,68 @@
+"""Whole words as tokens, for the LSTM and the phrase-based system."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from dejadit.models.checkpoint import read_json
+from dejadit.models.vocabulary import SPACE, Direction, Side, Vocabulary
+from dejadit.text.words import WORD
+
+FILE = "words.json"
+RESERVED = ("</s>", "<unk>", "<s>")
+END, UNKNOWN, START = range(len(RESERVED))
+_OPENERS = tuple("([„‚«/-'’")
+
+
+def source_pieces(text: str) -> list[str]:
+    """Case and spacing are left out, which a small corpus could not afford to tell apart."""
+    return [SPACE + word.lower() for word in WORD.findall(text)]
+
+
+def target_pieces(text: str) -> list[str]:
+    """A piece says whether a space goes before it, so pieces join to the text again."""
+    spaced = " " + text
+    return [SPACE * spaced[found.start()].isspace() + found[0] for found in WORD.finditer(text)]
+
+
+class WordSpeller:
+    def __init__(self, side: Side, is_source: bool) -> None:
+        self.ids = side.ids
+        self.unknown = UNKNOWN
+        self.frequent_first = list(range(len(RESERVED), len(side.ids)))
+        self._pieces = source_pieces if is_source else target_pieces
+
+    def encode(self, text: str) -> list[int]:
+        return [self.ids.get(piece, UNKNOWN) for piece in self._pieces(text)]
+
+    encode_glued = encode
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [found.span() for found in WORD.finditer(text)]
+
+    def spells(self, character: str) -> bool:
+        """An unknown word is copied, so any letter will do."""
+        known = character in self.ids or SPACE + character in self.ids
+        return known or character.isalnum() or character == " "
+
+
+def with_copied_words(pieces: Sequence[str], alignment: Sequence[int], source: str) -> str:
+    """The pieces' text, where an empty one becomes the source word that it is aligned to."""
+    words, text = list(WORD.finditer(source)), ""
+    for piece, position in zip(pieces, alignment, strict=True):
+        if not piece and position < len(words):
+            start = words[position].start()
+            glued = start and not source[start - 1].isspace() and text[-1:] == source[start - 1]
+            opened = text.endswith(_OPENERS) and not text.endswith(" -")
+            piece = " " * (not glued and not opened) + words[position][0]
+        text += piece
+    return text.strip()
+
+
+def vocabulary(folder: Path, config: dict[str, Any]) -> Vocabulary:
+    listed = read_json(folder / FILE)
+    source, target = (
+        Side(b"", {piece: n for n, piece in enumerate([*RESERVED, *listed[name]])})
+        for name in ("source", "target")
+    )
+    return Vocabulary(source, target, END, [Direction([], [])], word_level=True)

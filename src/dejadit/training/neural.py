@@ -1,0 +1,70 @@
+"""Setting up a neural run: the device, the network and its examples."""
+
+import logging
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from dejadit.decoding.workers import core_count
+from dejadit.errors import DejaditError
+from dejadit.methods.codec import TextCodec
+from dejadit.models import lstm
+from dejadit.training import examples
+from dejadit.training.job import Job
+from dejadit.training.loop import Loop
+from dejadit.training.lstm import LstmNetwork
+from dejadit.training.network import Network
+from dejadit.training.options import Device
+from dejadit.training.transformer import TransformerNetwork
+
+_log = logging.getLogger(__name__)
+
+
+def accelerator_for(device: Device) -> Accelerator:
+    """With bfloat16 wherever the hardware has it. T5 overflows in float16."""
+    if device == "cuda" and not torch.cuda.is_available():
+        raise DejaditError(
+            "--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU."
+        )
+    on_cpu = device == "cpu" or not torch.cuda.is_available()
+    if on_cpu:
+        able = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    else:
+        able = torch.cuda.is_bf16_supported(including_emulation=False)
+    # A step without matches leaves rat-sep's second encoder unused.
+    handlers = [DistributedDataParallelKwargs(find_unused_parameters=True)]
+    accelerator = Accelerator(
+        cpu=on_cpu, mixed_precision="bf16" if able else "no", kwargs_handlers=handlers
+    )
+    torch.set_num_threads(min(torch.get_num_threads(), core_count()))
+    return accelerator
+
+
+def train_neural(job: Job, accelerator: Accelerator) -> None:
+    torch.manual_seed(job.options.seed)
+    network, codec = _network(job)
+    job.history.parameters = sum(p.numel() for p in network.parameters() if p.requires_grad)
+    training, held = examples.tokenise(job.corpus, codec, job.record.matches)
+    if not job.base:
+        training += examples.with_stand_ins(job.corpus, codec)
+    precision = "bfloat16" if accelerator.mixed_precision == "bf16" else "float32"
+    shared = f" and in {accelerator.num_processes} processes" * (accelerator.num_processes > 1)
+    _log.info(
+        f"Training {job.history.parameters:,} parameters on {accelerator.device}, in {precision}{shared}."
+    )
+    try:
+        Loop(job, accelerator, network, training, held).run()
+    except torch.OutOfMemoryError as error:
+        raise DejaditError("The GPU's memory is full. Lower --batch-tokens or --size.") from error
+
+
+def _network(job: Job) -> tuple[Network, TextCodec]:
+    architecture = job.options.architecture
+    if architecture == "lstm":
+        codec = job.codec(lstm.MAX_TOKENS)
+        sizes = (len(side.ids) for side in (codec.tokenizer.source, codec.tokenizer.target))
+        return LstmNetwork(job.recipe, *sizes), codec
+    network = TransformerNetwork(architecture, job.base or job.folder.candidate, bool(job.base))
+    config = network.model.config
+    limit = getattr(config, "max_position_embeddings", None) or getattr(config, "n_positions", 512)
+    return network, job.codec(limit)
