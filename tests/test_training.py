@@ -33,8 +33,8 @@ UNSEEN = [pair for pair in toy_pairs(60, seed=1) if set(pair[0].split()) <= set(
 
 
 def toy_options(architecture):
-    length = {"smt": {"epochs": 2}, "lstm": {"epochs": 7}}
-    budget = length.get(architecture, {"steps": 330, "batch_tokens": 100})
+    length = {"smt": {"epochs": 2}, "lstm": {"epochs": 5}}
+    budget = length.get(architecture, {"steps": 220, "batch_tokens": 100})
     matches = 1 if architecture.startswith("rat") else None
     return TrainingOptions(architecture, size="tiny", held_out=20, matches=matches, **budget)
 

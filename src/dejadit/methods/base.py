@@ -55,7 +55,8 @@ class PlainPlan:
         tokenizer = self.codec.tokenizer
         if tokenizer.vocabulary.word_level:
             pieces = [tokenizer.pieces[token] for token in output.tokens]
-            return Draft(with_copied_words(pieces, output.alignment, self.text), [])
+            text = with_copied_words(pieces, output.alignment, self.text, self.request.source)
+            return Draft(text, [])
         return Draft(spell(tokenizer, output.tokens, spellings), [])
 
 

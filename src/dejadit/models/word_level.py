@@ -11,6 +11,7 @@ from dejadit.text.words import WORD
 FILE = "words.json"
 RESERVED = ("</s>", "<unk>", "<s>")
 END, UNKNOWN, START = range(len(RESERVED))
+_NEAR = 2
 _OPENERS = tuple("([„‚«/-'’")
 
 
@@ -46,10 +47,19 @@ class WordSpeller:
         return known or character.isalnum() or character == " "
 
 
-def with_copied_words(pieces: Sequence[str], alignment: Sequence[int], source: str) -> str:
-    """The pieces' text, where an empty one becomes the source word that it is aligned to."""
+def with_copied_words(
+    pieces: Sequence[str], alignment: Sequence[int], source: str, tokens: Sequence[int]
+) -> str:
+    """The pieces' text, where an empty one becomes the source word that it is aligned to.
+
+    Attention often lands a word or two off, so an unknown source word that near goes first.
+    """
     words, text = list(WORD.finditer(source)), ""
+    uncopied = [position for position, token in enumerate(tokens) if token == UNKNOWN]
     for piece, position in zip(pieces, alignment, strict=True):
+        near = sorted((abs(other - position), other) for other in uncopied if not piece)
+        if near and near[0][0] <= _NEAR:
+            uncopied.remove(position := near[0][1])
         if not piece and position < len(words):
             start = words[position].start()
             glued = start and not source[start - 1].isspace() and text[-1:] == source[start - 1]

@@ -15,7 +15,7 @@ from dejadit.models.passages import fitting
 from dejadit.text.segment import Segment
 from dejadit.training.corpus import Corpus
 
-STAND_INS = ("X1", "X2", "X3", "X4", "X5", "X6")
+_STAND_INS = ("X1", "X2", "X3", "X4", "X5", "X6")
 _DISGUISED_SHARE = 0.25  # Of the pairs that copy a name or number.
 _COPIED = regex.compile(r"(?<!\S)(?:\p{Lu}\p{L}+|\d+)(?![\w-])")
 
@@ -58,7 +58,7 @@ def with_stand_ins(corpus: Corpus, codec: TextCodec) -> list[Example]:
         shared = [word for word in shared if word in _COPIED.findall(target)]
         if shared and "X" not in source + target and chance.random() < _DISGUISED_SHARE:
             first = chance.choice([0, 0, 1, 2, 3])
-            for word, name in zip(shared, STAND_INS[first:], strict=False):
+            for word, name in zip(shared, _STAND_INS[first:], strict=False):
                 source, target = (regex.sub(rf"\b{word}\b", name, t) for t in (source, target))
             examples.append(_example(codec, source, target))
     return examples

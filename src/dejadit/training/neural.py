@@ -49,9 +49,8 @@ def train_neural(job: Job, accelerator: Accelerator) -> None:
         training += examples.with_stand_ins(job.corpus, codec)
     precision = "bfloat16" if accelerator.mixed_precision == "bf16" else "float32"
     shared = f" and in {accelerator.num_processes} processes" * (accelerator.num_processes > 1)
-    _log.info(
-        f"Training {job.history.parameters:,} parameters on {accelerator.device}, in {precision}{shared}."
-    )
+    where = f"{accelerator.device}, in {precision}{shared}"
+    _log.info(f"Training {job.history.parameters:,} parameters on {where}.")
     try:
         Loop(job, accelerator, network, training, held).run()
     except torch.OutOfMemoryError as error:

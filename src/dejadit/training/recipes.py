@@ -37,8 +37,8 @@ _LAPTOP_LSTM = replace(
 _SMT = Recipe(vocabulary=2**31, longest=60)
 _RECIPES = {
     "transformer": {
-        "tiny": Recipe(2, 128, 3000, epochs=20, batch_tokens=600, learning_rate=2e-3),
-        "small": Recipe(3, 256, 8000, epochs=30, batch_tokens=1500, learning_rate=1e-3),
+        "tiny": Recipe(2, 128, 3000, epochs=20, batch_tokens=600, learning_rate=1e-3),
+        "small": Recipe(3, 256, 8000, epochs=30, batch_tokens=1500, learning_rate=7e-4),
         "paper": Recipe(
             6, 1024, 32_000, 400, steps=300_000, batch_tokens=32_000, schedule="inverse-root"
         ),

@@ -17,7 +17,6 @@ from dejadit.models.checkpoint import read_json
 from dejadit.models.prepare import family_of
 from dejadit.models.vocabulary import pieces_of
 from dejadit.training.corpus import Corpus
-from dejadit.training.examples import STAND_INS
 from dejadit.training.options import Architecture
 from dejadit.training.recipes import Recipe
 
@@ -34,8 +33,7 @@ def copy_base(base: Path, name: str, folder: Path) -> None:
 def describe_new(architecture: Architecture, recipe: Recipe, corpus: Corpus, folder: Path) -> None:
     pairs = [(unit.source.text, unit.target.text) for unit in corpus.memory]
     if architecture in ("lstm", "smt"):
-        # The phrase-based system copies a stand-in because it does not know it.
-        _write_words(pairs, recipe, folder, STAND_INS if architecture == "lstm" else ())
+        _write_words(pairs, recipe, folder)
         shape = {name: getattr(recipe, name) for name in ("layers", "width", "bidirectional")}
         config = {"model_type": f"dejadit-{architecture}", **(shape if recipe.layers else {})}
     else:
@@ -49,15 +47,13 @@ def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
-def _write_words(
-    pairs: Sequence[tuple[str, str]], recipe: Recipe, folder: Path, always: Sequence[str]
-) -> None:
+def _write_words(pairs: Sequence[tuple[str, str]], recipe: Recipe, folder: Path) -> None:
+    """No stand-in is among them, so each is copied as unknown words are."""
     listed = {}
     for side, pieces in enumerate((word_level.source_pieces, word_level.target_pieces)):
         counts = Counter(piece for pair in pairs for piece in pieces(pair[side]))
         frequent = [word for word, count in counts.most_common() if count >= recipe.rarest]
-        kept = list(dict.fromkeys([*pieces(" ".join(always)), *frequent]))
-        listed[("source", "target")[side]] = kept[: recipe.vocabulary]
+        listed[("source", "target")[side]] = frequent[: recipe.vocabulary]
     write_json(folder / word_level.FILE, listed)
 
 
@@ -98,6 +94,7 @@ def _marian_config(recipe: Recipe, pad: int) -> dict[str, Any]:
         "max_position_embeddings": 1024,
         "activation_function": "relu",
         "dropout": recipe.dropout,
+        "init_std": (2 * recipe.width) ** -0.5,  # A narrow model stalls at the usual 0.02.
         "scale_embedding": True,
         "eos_token_id": 0,
         "pad_token_id": pad,
