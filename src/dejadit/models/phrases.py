@@ -87,6 +87,6 @@ def _aligned(source: Tokens, result: Any) -> list[tuple[int, int]]:
             if word.startswith("u"):
                 pairs.append((word_level.UNKNOWN, int(word[1:])))
             else:
-                copied = len(pairs) + 1 in result.target_unknown_words
+                copied = len(pairs) in result.target_unknown_words
                 pairs.append((word_level.UNKNOWN if copied else int(word), first - 1))
     return pairs

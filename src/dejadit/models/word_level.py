@@ -55,11 +55,15 @@ def with_copied_words(
     Attention often lands a word or two off, so an unknown source word that near goes first.
     """
     words, text = list(WORD.finditer(source)), ""
-    uncopied = [position for position, token in enumerate(tokens) if token == UNKNOWN]
+    unknown = {position for position, token in enumerate(tokens) if token == UNKNOWN}
+    claimed = {position for piece, position in zip(pieces, alignment, strict=True) if not piece}
+    exact, spare = unknown & claimed, unknown - claimed
     for piece, position in zip(pieces, alignment, strict=True):
-        near = sorted((abs(other - position), other) for other in uncopied if not piece)
-        if near and near[0][0] <= _NEAR:
-            uncopied.remove(position := near[0][1])
+        near = sorted((abs(other - position), other) for other in spare)
+        if not piece and position in exact:
+            exact.remove(position)
+        elif not piece and near and near[0][0] <= _NEAR:
+            spare.remove(position := near[0][1])
         if not piece and position < len(words):
             start = words[position].start()
             glued = start and not source[start - 1].isspace() and text[-1:] == source[start - 1]

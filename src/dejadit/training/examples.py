@@ -2,14 +2,18 @@
 
 import random
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import regex
 
 from dejadit import progress
 from dejadit.arrays import Array
+from dejadit.decoding.workers import core_count
 from dejadit.formats.entry import Entry
+from dejadit.iterables import chunks
 from dejadit.methods.codec import TextCodec
 from dejadit.models.passages import fitting
 from dejadit.text.segment import Segment
@@ -45,8 +49,14 @@ def tokenise(corpus: Corpus, codec: TextCodec, matches: int) -> tuple[list[Examp
         kept = fitting(plain.source, found, codec.max_tokens)  # type: ignore[arg-type]
         return Example(plain.source, plain.target, [found[n] for n in kept])
 
-    with progress.task("Tokenising", len(texts) + len(held_texts)) as advance:
-        return [example(n, *t) for n, t in texts.items()], [example(0, *t) for t in held_texts]
+    rows = [*((n, *t) for n, t in texts.items()), *((0, *t) for t in held_texts)]
+    with (
+        progress.task("Tokenising", len(rows)) as advance,
+        ThreadPoolExecutor(core_count()) as pool,
+    ):
+        parts = pool.map(lambda part: list(starmap(example, part)), chunks(rows, 500))
+        examples = [example for part in parts for example in part]
+    return examples[: len(texts)], examples[len(texts) :]
 
 
 def with_stand_ins(corpus: Corpus, codec: TextCodec) -> list[Example]:

@@ -45,7 +45,7 @@ _RECIPES = {
     },
     "lstm": {
         "tiny": replace(_LAPTOP_LSTM, layers=1, width=128, vocabulary=10_000),
-        "small": replace(_LAPTOP_LSTM, layers=2, width=256, vocabulary=20_000),
+        "small": replace(_LAPTOP_LSTM, layers=1, width=256, vocabulary=20_000),
         "paper": replace(
             _LSTM, layers=4, width=1000, vocabulary=50_000, batch_sentences=250, epochs=13
         ),
