@@ -99,3 +99,31 @@ def shared_pairs(name, split="dev"):
     (folder,) = (SHARED / "data").glob(f"{name}.*")
     text = (folder / f"{split}.tsv").read_text(encoding="utf-8")
     return [line.split("\t") for line in text.rstrip("\n").split("\n")]
+
+
+@pytest.fixture(scope="module")
+def running_server(tmp_path_factory, models_folder):
+    from serving import serving
+
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "models").symlink_to(models_folder)
+    with serving(folder, "--upload-mb", "8", env={"DEJADIT_HOME": str(folder)}) as server:
+        server.home = folder
+        yield server
+
+
+@pytest.fixture
+def server(running_server, home, monkeypatch):
+    """One server for a file's tests, each of which is a tenant of its own."""
+    monkeypatch.setenv("DEJADIT_HOME", str(running_server.home))
+    return running_server
+
+
+@pytest.fixture
+def key(server, tmp_path):
+    """For a tenant that has the pump memory."""
+    from serving import new_key
+
+    memory = Memory.open("pumps", "en", "de", tenant=tmp_path.name)
+    memory.import_file(ROOT / "examples" / "memory.tsv")
+    return new_key(tmp_path.name, "pumps")

@@ -8,6 +8,18 @@ class DejaditError(Exception):
     """Bad input or a missing resource. The message names the cause and what to do about it."""
 
 
+class NotFound(DejaditError):
+    """What was named does not exist, or belongs to someone else."""
+
+
+class TooLarge(DejaditError):
+    """The input is past a stated limit."""
+
+
+class Unavailable(DejaditError):
+    """Not the input's fault: the database or the disk is failing. It may work later."""
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Around the imports of what an extra installs."""

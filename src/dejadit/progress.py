@@ -13,11 +13,11 @@ def ignore(amount: float) -> None:
 
 
 @contextmanager
-def _silent(label: str, total: float | None) -> Iterator[Advance]:
+def silent(label: str, total: float | None) -> Iterator[Advance]:
     yield ignore
 
 
-display: ContextVar[Display] = ContextVar("display", default=_silent)
+display: ContextVar[Display] = ContextVar("display", default=silent)
 
 
 def task(label: str, total: float | None = None) -> AbstractContextManager[Advance]:

@@ -3,7 +3,7 @@
 import functools
 import importlib.metadata
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ from dejadit.options import Options
 from dejadit.paths import StrPath
 from dejadit.result import Result
 from dejadit.text.languages import normalise
-from dejadit.text.segment import Segment
+from dejadit.text.segment import Segment, as_segment
 from dejadit.text.terms import TermFinder
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Translator:
         *,
         memory: Memory | Sequence[Memory] | None = None,
         glossary: Glossary | StrPath | Sequence[Glossary | StrPath] | None = None,
-        model: StrPath | Model | None = None,
+        model: StrPath | Model | Callable[[], Model] | None = None,
         options: Options | None = None,
         sensitive: StrPath | None = None,
     ) -> None:
@@ -56,15 +56,16 @@ class Translator:
         self._sensitive = read_rules(Path(sensitive)) if sensitive else []
         self._finder: tuple[object, TermFinder] | None = None
         self._named_model = model is not None
-        if model is not None:
+        self._load = model if callable(model) else lambda: load_default_model(self.languages)
+        if model is not None and not callable(model):
             loaded = model if isinstance(model, Model) else load_model(os.fspath(model))
-            self.codec = Codec(loaded, self.languages)
+            self.codec = Codec.shared(loaded, self.languages)
             method_name(loaded, self.options.method)  # Refuses one that the model cannot use.
 
     @functools.cached_property
     def codec(self) -> Codec:
         """The default model is fetched only when a sentence needs it."""
-        return Codec(load_default_model(self.languages), self.languages)
+        return Codec.shared(self._load(), self.languages)
 
     @functools.cached_property
     def method(self) -> Method:
@@ -72,12 +73,12 @@ class Translator:
 
     def translate(self, text: str | Segment, context: str = "") -> Result:
         """`context` chooses between a memory's translations of one source."""
-        return self.translate_queries([Query(_segment(text), context)])[0]
+        return self.translate_queries([Query(as_segment(text), context)])[0]
 
     def translate_batch(self, texts: Iterable[str | Segment]) -> list[Result]:
         if isinstance(texts, str):
             raise DejaditError("translate_batch takes a list of texts. For one, call translate.")
-        return self.translate_queries([Query(_segment(text)) for text in texts])
+        return self.translate_queries([Query(as_segment(text)) for text in texts])
 
     def translate_queries(self, queries: Sequence[Query]) -> list[Result]:
         for query in queries:
@@ -121,12 +122,11 @@ class Translator:
         method_name(self.codec.model, "recall")
         return [warm(memory, self.codec) for memory in self.memories]
 
+    def term_count(self) -> int:
+        return len(self._finder[1]) if self._finder else 0
+
     def _terms(self) -> TermFinder:
         revisions = [(glossary, glossary.revision()) for glossary in self.glossaries]
         if self._finder is None or self._finder[0] != revisions:
             self._finder = (revisions, TermFinder(self.glossaries, self.languages))
         return self._finder[1]
-
-
-def _segment(text: str | Segment) -> Segment:
-    return Segment(text) if isinstance(text, str) else text

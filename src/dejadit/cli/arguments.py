@@ -77,14 +77,6 @@ def languages(
     return source, target
 
 
-def declared_languages(path: Path, *columns: str | None) -> tuple[str | None, str | None]:
-    from dejadit.formats import bilingual, documents, tsv
-
-    if documents.format_of(path) in ("delimited", "xlsx"):
-        return (None, None) if any(columns) else tsv.languages(path)
-    return bilingual.languages(path)
-
-
 def resources(
     source: str | None,
     targets: Sequence[str | None],

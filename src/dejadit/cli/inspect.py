@@ -52,12 +52,12 @@ def analyze(
 ) -> None:
     """Count words by match band and repetition."""
     from dejadit.files.counting import BANDS, Counter
-    from dejadit.files.planning import find_inputs
+    from dejadit.files.planning import declared_languages, find_inputs
     from dejadit.formats import bilingual, documents
     from dejadit.formats.documents.base import Request
 
     paths, columns = [item.path for item in find_inputs(files)], (source_column, target_column)
-    declared = arguments.declared_languages(paths[0], *columns)
+    declared = declared_languages(paths[0], *columns)
     ((pair, memories, _),) = arguments.resources(
         source or declared[0], [target or declared[1]], memory, None
     )

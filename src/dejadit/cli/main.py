@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from dejadit.cli import console, evaluate, glossary, inspect, memory, models, train, translate
+from dejadit.cli import (
+    console,
+    evaluate,
+    glossary,
+    inspect,
+    memory,
+    models,
+    serve,
+    train,
+    translate,
+)
 from dejadit.errors import DejaditError
 
 app = typer.Typer(
@@ -22,6 +32,8 @@ app.command()(inspect.check)
 app.command()(inspect.analyze)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.command()(serve.serve)
+app.add_typer(serve.keys, name="keys")
 app.add_typer(evaluate.rate, name="rate")
 app.add_typer(memory.app, name="memory")
 app.add_typer(glossary.app, name="glossary")

@@ -54,7 +54,7 @@ def translate(
 ) -> None:
     """Translate files, or standard input line by line."""
     from dejadit import Translator
-    from dejadit.files.planning import find_inputs
+    from dejadit.files.planning import declared_languages, find_inputs
 
     options = Options(method=method, beam=beam, template=template, threshold=threshold)
     inputs = find_inputs(files or [])
@@ -62,7 +62,7 @@ def translate(
     if len(targets) > 1 and not (inputs and output and "{lang}" in output):
         raise DejaditError("For several languages, give files, and an -o that has {lang} in it.")
     if inputs and not (source and target):
-        declared = arguments.declared_languages(inputs[0].path, source_column, target_column)
+        declared = declared_languages(inputs[0].path, source_column, target_column)
         source, targets = source or declared[0], targets if target else [declared[1]]
     translators = [
         Translator(

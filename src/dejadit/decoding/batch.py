@@ -29,6 +29,9 @@ class Batch(Generic[Ticket]):
     def __len__(self) -> int:
         return len(self._beams)
 
+    def tickets(self) -> list[Ticket]:
+        return list(self._beams.values())
+
     def source_tokens(self) -> int:
         requests = (beam.request for beam in self._beams)
         return sum(len(r.source) + sum(map(len, r.matches)) for r in requests)
@@ -59,7 +62,8 @@ class Batch(Generic[Ticket]):
             start = end
         ended = [beam for beam in self._beams if not beam.rows]
         self._runner.release([beam.root for beam in ended])
-        return [(self._beams.pop(beam), beam.best()) for beam in ended]
+        outputs = [beam.best() for beam in ended]
+        return list(zip(map(self._beams.pop, ended), outputs, strict=True))
 
     def _candidates(
         self, rows: Sequence[Row], requests: Sequence[Request], advance: Advance, lines: Ints

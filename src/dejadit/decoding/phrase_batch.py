@@ -11,14 +11,15 @@ _SCORE = -0.5  # Its scores are no probabilities, so every word counts as middli
 
 
 class PhraseBatch(Generic[Ticket]):
-    width = 1
-
     def __init__(self, model: PhraseModel) -> None:
         self._model = model
         self._waiting: list[tuple[Request, Ticket]] = []
 
     def __len__(self) -> int:
         return len(self._waiting)
+
+    def tickets(self) -> list[Ticket]:
+        return [ticket for _, ticket in self._waiting]
 
     def source_tokens(self) -> int:
         return sum(len(request.source) for request, _ in self._waiting)
@@ -27,8 +28,8 @@ class PhraseBatch(Generic[Ticket]):
         self._waiting += zip(requests, tickets, strict=True)
 
     def step(self) -> list[tuple[Ticket, Output]]:
+        found = self._model.translate([request.source for request, _ in self._waiting])
         waiting, self._waiting = self._waiting, []
-        found = self._model.translate([request.source for request, _ in waiting])
         return [(ticket, _output(pairs)) for (_, ticket), pairs in zip(waiting, found, strict=True)]
 
 

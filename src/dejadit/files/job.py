@@ -126,16 +126,19 @@ class Job:
             self._put(slot, earlier)
         return not earlier
 
-    def fill(self, slot: Slot, result: Result) -> None:
-        self._put(slot, result)
+    def fill(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
+        self._put(slot, result, confirmed)
         self.report.results.append((slot.line, result))
 
-    def _put(self, slot: Slot, result: Result) -> None:
+    def _put(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
         if not (self.document.bilingual or self.document.merge):
             self._results[slot.source] = result
             if result.segment == slot.source:
                 return
         if slot.source == Segment(""):
+            return
+        if confirmed:
+            slot.fill(result.segment, Mark("reviewed", 0, review=False))
             return
         best = result.matches[0] if result.matches else None
         review = not result.is_copy and (result.origin != "exact" or bool(result.warnings))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dejadit.errors import DejaditError
-from dejadit.formats import documents
+from dejadit.formats import bilingual, documents, tsv
 
 
 class Input(NamedTuple):
@@ -92,3 +92,9 @@ def plan_outputs(
     if len(set(every)) < len(every):
         raise DejaditError("Two files would be written to one name. Put {path} in the pattern.")
     return [[(item.path, each[n]) for item, each in outputs.items()] for n in range(len(languages))]
+
+
+def declared_languages(path: Path, *columns: str | None) -> tuple[str | None, str | None]:
+    if documents.format_of(path) in ("delimited", "xlsx"):
+        return (None, None) if any(columns) else tsv.languages(path)
+    return bilingual.languages(path)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from dejadit.errors import DejaditError
-from dejadit.text.segment import Segment
+from dejadit.errors import DejaditError, TooLarge
+from dejadit.text.segment import Segment, as_segment
 
 MAX_SEGMENT_CHARACTERS = 100_000
 # What XML 1.0 cannot hold. Keeping it out of memories keeps every export well-formed.
@@ -53,8 +53,8 @@ class Skipped:
     reason: str
 
 
-def checked_entry(source: str, target: str, context: str) -> Entry:
-    entry = Entry(Segment(source), Segment(target), context)
+def checked_entry(source: str | Segment, target: str | Segment, context: str) -> Entry:
+    entry = Entry(as_segment(source), as_segment(target), context)
     if fault := entry.fault():
         raise DejaditError(f"Cannot add the unit: {fault}.")
     return entry
@@ -63,7 +63,7 @@ def checked_entry(source: str, target: str, context: str) -> Entry:
 def check_input(text: str) -> None:
     """Refuse text that is too long to be one segment, or is not Unicode."""
     if len(text) > MAX_SEGMENT_CHARACTERS:
-        raise DejaditError(
+        raise TooLarge(
             f"The text {text[:30]!r}… has {len(text):,} characters, and the limit is "
             f"{MAX_SEGMENT_CHARACTERS:,}. Split it into lines or paragraphs."
         )

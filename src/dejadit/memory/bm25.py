@@ -57,7 +57,7 @@ def _improve(
             _add_postings(shard, word, weights[i], damping, totals)
     for place, total in enumerate(totals):
         if total >= scores[-1] and position_in(removed, shard.ids[place]) < 0:
-            insert_unit(total, shard.ids[place], scores, ids)
+            insert_unit(float(total), shard.ids[place], scores, ids)
 
 
 @kernel

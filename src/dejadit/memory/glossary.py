@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
 from dejadit import paths
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, NotFound
 from dejadit.formats import glossaries as files
 from dejadit.formats.entry import Languages
-from dejadit.memory.database import Database, check_name, scratch_database
+from dejadit.iterables import chunks
+from dejadit.memory.database import Database, check_name, home_database, owner_for, scratch_database
 from dejadit.memory.importing import ImportReport
 from dejadit.memory.schema import glossaries, terms
-from dejadit.memory.store import LOCAL_OWNER
 from dejadit.paths import StrPath
 from dejadit.text.languages import compatible, normalise
 from dejadit.text.terms import Term, TermKind
@@ -35,18 +34,25 @@ class Glossary:
     """Terms in one direction. A change counts from the next translation on."""
 
     def __init__(self, database: Database, number: int, name: str, languages: Languages) -> None:
-        self._database, self._id, self.name = database, number, name
+        self._database, self.id, self.name = database, number, name
         self.source, self.target = self.languages = languages
 
     @classmethod
-    def open(cls, name: str, source: str | None = None, target: str | None = None) -> "Glossary":
+    def open(
+        cls,
+        name: str,
+        source: str | None = None,
+        target: str | None = None,
+        *,
+        tenant: str | None = None,
+    ) -> "Glossary":
         """Open a glossary of the data folder. Given both languages, create it if it is new."""
-        return cls._open(Database(paths.home()), name, source, target)
+        return cls._open(home_database(), owner_for(tenant), name, source, target)
 
     @classmethod
     def from_file(cls, file: StrPath, source: str, target: str) -> "Glossary":
         """A glossary that lasts as long as this object."""
-        glossary = cls._open(scratch_database(), "file", source, target)
+        glossary = cls._open(scratch_database(), "", "file", source, target)
         glossary.import_file(file)
         return glossary
 
@@ -64,7 +70,7 @@ class Glossary:
             raise DejaditError(f"{sources[0]} does not settle the languages. Give --from and --to.")
         pair = Languages(normalise(source), normalise(target))
         found = [term for file in sources for term in files.read(Path(file), pair)]
-        return cls.open(name, *pair)._insert(found)
+        return cls.open(name, *pair).add_terms(found)
 
     @classmethod
     def of(cls, given: "Glossary | StrPath", languages: Languages) -> "Glossary":
@@ -77,29 +83,27 @@ class Glossary:
         return given
 
     @staticmethod
-    def all() -> list[GlossaryInfo]:
+    def all(*, tenant: str | None = None) -> list[GlossaryInfo]:
         size = sa.select(sa.func.count()).where(terms.c.glossary_id == _g.id).scalar_subquery()
-        query = sa.select(_g.name, _g.source, _g.target, size).where(_g.owner == LOCAL_OWNER)
-        with Database(paths.home()).read() as connection:
+        query = sa.select(_g.name, _g.source, _g.target, size).where(_g.owner == owner_for(tenant))
+        with home_database().read() as connection:
             return [GlossaryInfo(*row) for row in connection.execute(query.order_by(_g.name))]
 
     @classmethod
     def _open(
-        cls, database: Database, name: str, source: str | None, target: str | None
+        cls, database: Database, owner: str, name: str, source: str | None, target: str | None
     ) -> "Glossary":
         check_name(name)
         if source and target:
             values = {"name": name, "source": normalise(source), "target": normalise(target)}
-            new = insert(glossaries).values(owner=LOCAL_OWNER, revision=0, **values)
+            new = database.upsert(glossaries).values(owner=owner, revision=0, **values)
             with database.write() as connection:
                 connection.execute(new.on_conflict_do_nothing())
         with database.read() as connection:
-            query = glossaries.select().where(_g.owner == LOCAL_OWNER, _g.name == name)
+            query = glossaries.select().where(_g.owner == owner, _g.name == name)
             row = connection.execute(query).first()
         if row is None:
-            raise DejaditError(
-                f"There is no glossary {name!r}. Import one, or give --from and --to."
-            )
+            raise NotFound(f"There is no glossary {name!r}. Import one, or give --from and --to.")
         glossary = cls(database, row.id, name, Languages(row.source, row.target))
         glossary.check_languages(source or row.source, target or row.target)
         return glossary
@@ -111,7 +115,7 @@ class Glossary:
             )
 
     def import_file(self, file: StrPath) -> ImportReport:
-        return self._insert(files.read(Path(file), self.languages))
+        return self.add_terms(files.read(Path(file), self.languages))
 
     def export(self, file: StrPath) -> None:
         with paths.staged(Path(file)) as scratch:
@@ -119,27 +123,27 @@ class Glossary:
 
     def add(self, source: str, target: str = "", kind: TermKind = "required") -> None:
         """A source may have several targets. Adding a pair again changes its kind."""
-        self._insert([files.checked_term(source, target, kind)])
+        self.add_terms([files.checked_term(source, target, kind)])
 
     def remove(self, source: str, target: str | None = None) -> None:
         """Remove one pair, or with no target every term with that source."""
-        chosen = terms.delete().where(terms.c.glossary_id == self._id, terms.c.source == source)
+        chosen = terms.delete().where(terms.c.glossary_id == self.id, terms.c.source == source)
         with self._change() as connection:
             if not connection.execute(
                 chosen if target is None else chosen.where(terms.c.target == target)
             ).rowcount:
-                raise DejaditError(
+                raise NotFound(
                     f"Glossary {self.name!r} has no such term. `glossary list` shows them."
                 )
 
     def delete(self) -> None:
         with self._change() as connection:
-            connection.execute(glossaries.delete().where(_g.id == self._id))
+            connection.execute(glossaries.delete().where(_g.id == self.id))
         self._database.forget_deleted()
 
     def revision(self) -> int | None:
         with self._database.read() as connection:
-            return connection.execute(sa.select(_g.revision).where(_g.id == self._id)).scalar()
+            return connection.execute(sa.select(_g.revision).where(_g.id == self.id)).scalar()
 
     def __iter__(self) -> Iterator[Term]:
         query = sa.select(terms.c.source, terms.c.target, terms.c.kind).order_by(terms.c.id)
@@ -147,26 +151,31 @@ class Glossary:
             return iter(
                 [
                     Term(*row)
-                    for row in connection.execute(query.where(terms.c.glossary_id == self._id))
+                    for row in connection.execute(query.where(terms.c.glossary_id == self.id))
                 ]
             )
 
-    def _insert(self, found: Iterable[Term]) -> ImportReport:
-        rows = [vars(term) | {"glossary_id": self._id} for term in found]
-        new = insert(terms)
+    def add_terms(self, found: Iterable[Term], replace: Sequence[str] = ()) -> ImportReport:
+        """All or none. Terms with the sources in `replace` are removed first."""
+        rows = [vars(term) | {"glossary_id": self.id} for term in found]
+        new = self._database.upsert(terms)
         changed = new.on_conflict_do_update(
-            ["glossary_id", "source", "target"],
+            index_elements=["glossary_id", "source", "target"],
             set_={"kind": new.excluded.kind},
             where=terms.c.kind != new.excluded.kind,
         )
         with self._change() as connection:
-            added = connection.execute(changed, rows).rowcount
+            for sources in chunks(replace, 500):
+                ours = terms.delete().where(terms.c.glossary_id == self.id)
+                connection.execute(ours.where(terms.c.source.in_(sources)))
+            counted = changed.execution_options(preserve_rowcount=True)
+            added = connection.execute(counted, rows).rowcount if rows else 0
         return ImportReport(added, len(rows) - added)
 
     @contextmanager
     def _change(self) -> Iterator[sa.Connection]:
         with self._database.write() as connection:
-            bump = glossaries.update().values(revision=_g.revision + 1).where(_g.id == self._id)
+            bump = glossaries.update().values(revision=_g.revision + 1).where(_g.id == self.id)
             if not connection.execute(bump).rowcount:
-                raise DejaditError(f"Glossary {self.name!r} has been deleted.")
+                raise NotFound(f"Glossary {self.name!r} has been deleted.")
             yield connection

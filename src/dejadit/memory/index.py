@@ -96,6 +96,9 @@ class Index:
                 self._revision = revision
             return self._snapshot
 
+    def loaded_bytes(self) -> int:
+        return sum(part.nbytes for shard in self._snapshot.shards for part in shard)
+
     def _catch_up(self) -> Snapshot:
         if self._saved is None or self._store.count_after(_last_id(self._saved)) >= TAIL_UNITS:
             self._saved, self._tail = self._open_saved(), []

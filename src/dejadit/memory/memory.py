@@ -11,14 +11,15 @@ from dejadit import formats, paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Languages, check_input, checked_entry
 from dejadit.memory import opening
-from dejadit.memory.database import Database, scratch_database
+from dejadit.memory.database import Database, home_database, owner_for, scratch_database
 from dejadit.memory.importing import ImportReport, import_files
 from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
-from dejadit.memory.store import LOCAL_OWNER, MemoryInfo, Store, list_memories
+from dejadit.memory.store import MemoryInfo, Store, list_memories
 from dejadit.memory.unit import Match, Unit, source_key
 from dejadit.paths import StrPath
 from dejadit.text.markup import untagged_words
+from dejadit.text.segment import Segment
 from dejadit.text.words import fold
 
 if TYPE_CHECKING:
@@ -41,24 +42,39 @@ class Memory:
         self._indexes: dict[Tokenise, Index] = {}
 
     @classmethod
-    def open(cls, name: str, source: str | None = None, target: str | None = None) -> "Memory":
+    def open(
+        cls,
+        name: str,
+        source: str | None = None,
+        target: str | None = None,
+        *,
+        tenant: str | None = None,
+    ) -> "Memory":
         """Open a memory of the data folder. Given both languages, create it if it is new."""
-        database = Database(paths.home())
+        database, owner = home_database(), owner_for(tenant)
         with database.read() as connection:
-            store = opening.find(database, connection, name, source, target)
+            store = opening.find(database, connection, owner, name, source, target)
         if store is None:
             if not (source and target):
-                raise opening.unknown(database, name)
+                raise opening.unknown(database, owner, name)
             with database.write() as connection:
-                store = opening.find_or_create(database, connection, name, source, target, [])
+                store = opening.find_or_create(
+                    database, connection, owner, name, source, target, []
+                )
         return cls(store)
 
     @classmethod
     def import_into(
-        cls, name: str, files: Sequence[StrPath], source: str | None, target: str | None
+        cls,
+        name: str,
+        files: Sequence[StrPath],
+        source: str | None,
+        target: str | None,
+        *,
+        tenant: str | None = None,
     ) -> tuple["Memory", ImportReport]:
         """Import every file or none. A new memory exists only if that succeeds."""
-        return cls._imported(Database(paths.home()), name, files, source, target, None)
+        return cls._imported(home_database(), name, files, source, target, owner=owner_for(tenant))
 
     @classmethod
     def from_file(
@@ -72,7 +88,7 @@ class Memory:
     def from_files(
         cls, files: Sequence[StrPath], source: str | None, target: str | None
     ) -> tuple["Memory", ImportReport]:
-        return cls._imported(scratch_database(), "files", files, source, target, None)
+        return cls._imported(scratch_database(), "files", files, source, target)
 
     @classmethod
     def from_entries(
@@ -85,7 +101,7 @@ class Memory:
         """A memory that lasts as long as this object."""
         database = scratch_database()
         with database.write() as connection:
-            store = Store.create(database, connection, name, languages)
+            store = Store.create(database, connection, "", name, languages)
             store.insert(connection, entries, name)
         return cls(store, cache_scope)
 
@@ -102,19 +118,22 @@ class Memory:
         files: Sequence[StrPath],
         source: str | None,
         target: str | None,
-        cache_scope: str | None,
+        cache_scope: str | None = None,
+        owner: str = "",
     ) -> tuple["Memory", ImportReport]:
         sources = [Path(file) for file in files]
         with database.write() as connection:
-            store = opening.find_or_create(database, connection, name, source, target, sources)
+            store = opening.find_or_create(
+                database, connection, owner, name, source, target, sources
+            )
             report = import_files(store, connection, sources)
         memory = cls(store, cache_scope)
         memory.index()
         return memory, report
 
     @staticmethod
-    def all() -> list[MemoryInfo]:
-        return list_memories(Database(paths.home()), LOCAL_OWNER)
+    def all(*, tenant: str | None = None) -> list[MemoryInfo]:
+        return list_memories(home_database(), owner_for(tenant))
 
     def import_file(self, file: StrPath, translation: StrPath | None = None) -> ImportReport:
         """Add a file's units: all of them, or on an error none. Repeating it adds nothing.
@@ -133,7 +152,7 @@ class Memory:
         with paths.staged(Path(file)) as scratch:
             writer.write(scratch, self.store.languages, self.store.entries)
 
-    def add(self, source: str, target: str, context: str = "") -> int:
+    def add(self, source: str | Segment, target: str | Segment, context: str = "") -> int:
         """Make this the newest translation of its source, and return the unit's id."""
         return self.store.confirm(checked_entry(source, target, context))
 
@@ -239,8 +258,13 @@ class Memory:
     def index(self, tokenise: "Tokenise" = untagged_words) -> "Snapshot":
         from dejadit.memory.index import Index  # Numba takes long to load.
 
-        fresh = Index(self.store, self._derived / ("reversed" * self._is_reversed), tokenise)
-        return self._indexes.setdefault(tokenise, fresh).current()
+        if (index := self._indexes.get(tokenise)) is None:
+            fresh = Index(self.store, self._derived / ("reversed" * self._is_reversed), tokenise)
+            index = self._indexes.setdefault(tokenise, fresh)
+        return index.current()
+
+    def loaded_bytes(self) -> int:
+        return sum(index.loaded_bytes() for index in list(self._indexes.values()))
 
     def facing(self, source: str | None, target: str | None) -> "Memory":
         """This memory, read backwards if that is the direction asked for."""

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, NotFound
 from dejadit.formats.entry import Languages
 from dejadit.memory.database import Database, check_name
 from dejadit.memory.importing import declared_languages
-from dejadit.memory.store import LOCAL_OWNER, Store, list_memories
+from dejadit.memory.store import Store, list_memories
 from dejadit.text import languages
 
 
 def find(
-    database: Database, connection: sa.Connection, name: str, source: str | None, target: str | None
+    database: Database,
+    connection: sa.Connection,
+    owner: str,
+    name: str,
+    source: str | None,
+    target: str | None,
 ) -> Store | None:
     check_name(name)
-    store = Store.find(database, connection, name)
+    store = Store.find(database, connection, owner, name)
     if store:
         check_languages(store, source, target)
     return store
@@ -26,12 +31,13 @@ def find(
 def find_or_create(
     database: Database,
     connection: sa.Connection,
+    owner: str,
     name: str,
     source: str | None,
     target: str | None,
     files: Sequence[Path],
 ) -> Store:
-    if store := find(database, connection, name, source, target):
+    if store := find(database, connection, owner, name, source, target):
         return store
     source, target = declared_languages(files, source, target)
     if not (source and target):
@@ -39,7 +45,9 @@ def find_or_create(
     pair = Languages(languages.normalise(source), languages.normalise(target))
     if pair.source == pair.target:
         raise DejaditError(f"Source and target are both {pair.source}. Give two languages.")
-    return Store.create(database, connection, name, pair)
+    store = Store.create(database, connection, owner, name, pair)
+    check_languages(store, *pair)
+    return store
 
 
 def serves(pair: Languages, source: str | None, target: str | None) -> bool:
@@ -55,9 +63,9 @@ def check_languages(store: Store, source: str | None, target: str | None) -> Non
         )
 
 
-def unknown(database: Database, name: str) -> DejaditError:
-    names = ", ".join(info.name for info in list_memories(database, LOCAL_OWNER)[:20])
-    return DejaditError(
+def unknown(database: Database, owner: str, name: str) -> DejaditError:
+    names = ", ".join(info.name for info in list_memories(database, owner)[:20])
+    return NotFound(
         f"There is no memory {name!r}{f' (there are: {names})' if names else ''}. Create it with "
         "`dejadit memory import`, or with `dejadit memory add` and --from and --to."
     )

@@ -20,8 +20,8 @@ class ReversedStore(Store):
     def by_id(self, ids: Iterable[int]) -> dict[int, Unit]:
         return {number: _turned(unit) for number, unit in super().by_id(ids).items()}
 
-    def units(self) -> Iterator[Unit]:
-        return map(_turned, super().units())
+    def units(self, after: int = 0) -> Iterator[Unit]:
+        return map(_turned, super().units(after))
 
     def entries(self) -> Iterator[Entry]:
         for entry in super().entries():

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0002"  # The newest migration. Knowing it saves loading Alembic at every start.
+REVISION = "0003"  # The newest migration. Knowing it saves loading Alembic at every start.
 
 metadata = sa.MetaData()
 _Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
@@ -83,4 +83,64 @@ terms = sa.Table(
     sa.Column("glossary_id", sa.ForeignKey("glossaries.id", ondelete="CASCADE"), nullable=False),
     *(sa.Column(name, sa.Text, nullable=False) for name in ("source", "target", "kind")),
     sa.UniqueConstraint("glossary_id", "source", "target", name="terms_by_text"),
+)
+
+keys = sa.Table(
+    "keys",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("digest", sa.Text, nullable=False),  # SHA-256: a key is random, so nothing slower.
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("read_only", sa.Boolean, nullable=False),
+    sa.Column("revoked", sa.Boolean, nullable=False),
+    sa.Column("memories", sa.JSON, nullable=False),  # Ids, which are never used twice.
+    sa.Column("glossaries", sa.JSON, nullable=False),
+    sa.Column("created", sa.BigInteger, nullable=False),
+    sa.UniqueConstraint("digest", name="keys_by_digest"),
+    sqlite_autoincrement=True,
+)
+
+# A glossary of DeepL's API, which has one of ours for each pair of languages.
+glossary_groups = sa.Table(
+    "glossary_groups",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("owner", "name")),
+    sa.Column("created", sa.BigInteger, nullable=False),
+    sa.Index("glossary_groups_by_owner", "owner"),
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    *(sa.Column(n, sa.Text, nullable=False) for n in ("owner", "kind", "name", "state", "secret")),
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("outcome", sa.JSON(none_as_null=True)),
+    # `revision` grows with each change to a segment. No other replica takes it until `leased`.
+    *(sa.Column(n, sa.BigInteger, nullable=False) for n in ("revision", "created", "leased")),
+    sa.Column("expires", sa.BigInteger),
+    sa.Index("jobs_by_owner", "owner"),
+    sa.Index("jobs_by_state", "state"),
+)
+
+
+def _job_id() -> sa.Column[str]:
+    return sa.Column("job_id", sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+
+
+uploads = sa.Table(
+    "uploads", metadata, _job_id(), sa.Column("content", sa.LargeBinary, nullable=False)
+)
+
+segments = sa.Table(
+    "segments",
+    metadata,
+    _job_id(),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("due", sa.Boolean, nullable=False),  # To be translated, or translated again.
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.Column("query", sa.JSON, nullable=False),
+    sa.Column("result", sa.JSON(none_as_null=True)),  # With its matches' ids, never their text.
 )

@@ -14,6 +14,7 @@ import numpy as np
 from dejadit.arrays import Array, Ints, ints, starts_of
 
 _DENSE_SHARE = 48  # A word in over 1/48 of the units is quicker to add as a row than as a list.
+_LARGEST_UNMAPPED = 2_000_000
 
 
 class Shard(NamedTuple):
@@ -89,4 +90,11 @@ def save(shard: Shard, folder: Path) -> None:
 
 def load(folder: Path) -> Shard:
     """Map a saved shard. Raises OSError, ValueError or EOFError if it is missing or cut off."""
-    return Shard(*(np.asarray(np.load(folder / f"{n}.npy", mmap_mode="r")) for n in Shard._fields))
+    return Shard(*(_read(folder / f"{name}.npy") for name in Shard._fields))
+
+
+def _read(path: Path) -> Array:
+    """A mapping holds a file open, and a server has thousands of small memories."""
+    part = np.asarray(np.load(path, "r" if path.stat().st_size > _LARGEST_UNMAPPED else None))
+    part.flags.writeable = False
+    return part

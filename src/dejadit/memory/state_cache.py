@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,6 @@ _SETUP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     PRAGMA secure_delete = ON;
-    PRAGMA mmap_size = 2000000000;
     CREATE TABLE IF NOT EXISTS states (scope TEXT, key BLOB, value BLOB, UNIQUE (scope, key));
 """
 _USED_BYTES = """
@@ -24,6 +24,13 @@ _USED_BYTES = """
 """
 _DROP_OLDEST = "DELETE FROM states WHERE rowid IN (SELECT rowid FROM states ORDER BY 1 LIMIT 16)"
 _log = logging.getLogger(__name__)
+
+
+class _Connections(list[sqlite3.Connection]):
+    """The idle ones, which all memories of a data folder share."""
+
+
+_pools: weakref.WeakValueDictionary[Path, _Connections] = weakref.WeakValueDictionary()
 
 
 def limit_bytes() -> int:
@@ -39,7 +46,7 @@ class StateCache:
     def __init__(self, folder: Path, scope: str) -> None:
         self._path = folder / "states.db"
         self.scope = scope
-        self._idle: list[sqlite3.Connection] = []
+        self._idle = _pools.setdefault(self._path, _Connections())
         self.failure: sqlite3.Error | None = None
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:

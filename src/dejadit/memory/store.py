@@ -1,22 +1,19 @@
 """Every query on one memory's rows."""
 
-import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, NotFound
 from dejadit.formats.entry import Entry, Languages
 from dejadit.iterables import chunks
 from dejadit.memory.database import Database
 from dejadit.memory.schema import imports, memories, removals, units
-from dejadit.memory.unit import Unit, entry_row, row_unit
+from dejadit.memory.unit import Unit, entry_row, now, row_unit
 
-LOCAL_OWNER = ""
 _ROWS_PER_QUERY = 2000
 _u = units.c
 _OURS = _u.memory_id == sa.bindparam("memory")
@@ -60,21 +57,34 @@ class Store:
     languages: Languages
 
     @classmethod
-    def find(cls, database: Database, connection: sa.Connection, name: str) -> "Store | None":
-        query = memories.select().where(memories.c.owner == LOCAL_OWNER, memories.c.name == name)
+    def of(cls, database: Database, row: Any) -> "Store":
+        return cls(database, row.id, row.uid, row.name, Languages(row.source, row.target))
+
+    @classmethod
+    def find(
+        cls, database: Database, connection: sa.Connection, owner: str, name: str
+    ) -> "Store | None":
+        query = memories.select().where(memories.c.owner == owner, memories.c.name == name)
         row = connection.execute(query).first()
-        if row is None:
-            return None
-        return cls(database, row.id, row.uid, name, Languages(row.source, row.target))
+        return cls.of(database, row) if row else None
 
     @classmethod
     def create(
-        cls, database: Database, connection: sa.Connection, name: str, languages: Languages
+        cls,
+        database: Database,
+        connection: sa.Connection,
+        owner: str,
+        name: str,
+        languages: Languages,
     ) -> "Store":
-        uid = uuid.uuid4().hex
-        row = {"uid": uid, "owner": LOCAL_OWNER, "name": name, "revision": 0, **languages._asdict()}
-        number = connection.execute(memories.insert().returning(memories.c.id), row).scalar_one()
-        return cls(database, number, uid, name, languages)
+        """Or the one of that name that another process has just created."""
+        row = {"uid": uuid.uuid4().hex, "owner": owner, "name": name, **languages._asdict()}
+        connection.execute(
+            database.upsert(memories).values(revision=0, **row).on_conflict_do_nothing()
+        )
+        store = cls.find(database, connection, owner, name)
+        assert store
+        return store
 
     def revision(self) -> int:
         rows = self._rows(_REVISION)
@@ -91,8 +101,8 @@ class Store:
     def by_source_key(self, keys: Iterable[int]) -> list[Unit]:
         return list(self._lookup(_BY_KEY, keys))
 
-    def units(self) -> Iterator[Unit]:
-        return map(row_unit, self._in_order(_UNITS))
+    def units(self, after: int = 0) -> Iterator[Unit]:
+        return map(row_unit, self._in_order(_UNITS, after))
 
     def entries(self) -> Iterator[Entry]:
         for row in self._in_order(_UNITS.add_columns(_u.details)):
@@ -122,11 +132,15 @@ class Store:
         record = imports.insert().values(memory_id=self.id, file=file, batch=batch)
         number = connection.execute(record.returning(imports.c.id)).scalar_one()
         origin = {"memory_id": self.id, "import_id": number}
-        now = time.time_ns() // 1000
-        added = 0
+        new = (
+            self.database.upsert(units)
+            .on_conflict_do_nothing()
+            .execution_options(preserve_rowcount=True)
+        )
+        moment, added = now(), 0
         for group in chunks(entries, _ROWS_PER_QUERY):
-            rows = [entry_row(entry, now) | origin for entry in group]
-            added += connection.execute(insert(units).on_conflict_do_nothing(), rows).rowcount
+            rows = [entry_row(entry, moment) | origin for entry in group]
+            added += connection.execute(new, rows).rowcount
         same_file = sa.select(sa.func.count()).where(
             imports.c.memory_id == self.id, imports.c.file == file
         )
@@ -136,7 +150,7 @@ class Store:
 
     def confirm(self, entry: Entry, replacing: int | None = None) -> int:
         """Add the entry, or renew its twin, as the newest translation of its source."""
-        row = entry_row(entry, time.time_ns() // 1000) | {"memory_id": self.id}
+        row = entry_row(entry, now()) | {"memory_id": self.id}
         rivals = sa.select(sa.func.max(_u.changed)).where(_OURS, _u.source_key == row["source_key"])
         with self.database.write() as connection:
             self._touch(connection)
@@ -148,8 +162,8 @@ class Store:
             newest = connection.execute(rivals, {"memory": self.id}).scalar() or 0
             row["changed"] = max(row["changed"], newest + 1)
             # What a person has confirmed is no longer an import's to take back.
-            statement = insert(units).on_conflict_do_update(
-                ["memory_id", "source_key", "digest"],
+            statement = self.database.upsert(units).on_conflict_do_update(
+                index_elements=["memory_id", "source_key", "digest"],
                 set_={"changed": row["changed"], "import_id": None},
             )
             return int(connection.execute(statement.returning(_u.id), row).scalar_one())
@@ -181,9 +195,7 @@ class Store:
         return self._in_order(sa.select(_u.id, _u.source, _u.target).where(_OURS))
 
     def no_unit(self, unit_id: int) -> DejaditError:
-        return DejaditError(
-            f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids."
-        )
+        return NotFound(f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids.")
 
     def _remove(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
         chosen = (_u.memory_id == self.id) & which
@@ -203,11 +215,10 @@ class Store:
             raise self._gone()
 
     def _gone(self) -> DejaditError:
-        return DejaditError(f"Memory {self.name!r} has been deleted. Open or import it again.")
+        return NotFound(f"Memory {self.name!r} has been deleted. Open or import it again.")
 
     def _rows(self, query: sa.Executable, **values: object) -> Sequence[Any]:
-        with self.database.read() as connection:
-            return connection.execute(query, {"memory": self.id, **values}).all()
+        return self.database.rows(query, memory=self.id, **values)
 
     def _lookup(self, query: sa.Executable, values: Iterable[int]) -> Iterator[Unit]:
         for batch in chunks(set(values), _ROWS_PER_QUERY):

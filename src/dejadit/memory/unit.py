@@ -1,6 +1,7 @@
 """Units as the store returns them, and as it writes them."""
 
 import hashlib
+import time
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -47,6 +48,15 @@ def source_key(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(folded, digest_size=8).digest(), signed=True)
 
 
+def now() -> int:
+    """As the store keeps times."""
+    return time.time_ns() // 1000
+
+
+def to_datetime(microseconds: int) -> datetime:
+    return _EPOCH + microseconds * _MICROSECOND
+
+
 def to_microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
 
@@ -72,17 +82,17 @@ def entry_row(entry: Entry, now: int) -> dict[str, Any]:
 
 def row_unit(row: Any) -> Unit:
     number, source, target, codes, context, file, added, changed = row[:8]
-    source_codes, target_codes = map(_codes, codes) if codes else ((), ())
+    source_codes, target_codes = map(codes_from, codes) if codes else ((), ())
     return Unit(
         number,
         Segment(source, source_codes),
         Segment(target, target_codes),
         context,
         file,
-        _EPOCH + added * _MICROSECOND,
-        _EPOCH + changed * _MICROSECOND,
+        to_datetime(added),
+        to_datetime(changed),
     )
 
 
-def _codes(rows: list[list[Any]]) -> tuple[Code, ...]:
+def codes_from(rows: list[list[Any]]) -> tuple[Code, ...]:
     return tuple(Code(offset, CodeKind(kind), *rest) for offset, kind, *rest in rows)

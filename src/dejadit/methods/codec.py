@@ -91,3 +91,7 @@ class Codec(TextCodec):
     def __init__(self, model: Model, languages: Languages) -> None:
         super().__init__(model.tokenizer, model.max_tokens, languages, model.name)
         self.model = model
+
+    @classmethod
+    def shared(cls, model: Model, languages: Languages) -> "Codec":
+        return model.shared(("codec", languages), lambda: cls(model, languages))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dejadit import progress
 from dejadit.decoding.request import Output
-from dejadit.decoding.workers import batch_for, decode_all
+from dejadit.decoding.scheduler import BatchKind, decode_all
 from dejadit.methods.attempt import Attempt, Sentence, Ticket
 from dejadit.methods.base import Method, Plain
 from dejadit.methods.codec import Codec
@@ -94,9 +94,9 @@ class Engine:
         if pending := [sentence for sentence in sentences if sentence not in attempts]:
             decode_all(
                 pending,
+                BatchKind(codec.model, self.beam, self.method.rescorer),
                 size=lambda sentence: len(codec.source_tokens(protected[sentence].text)),
                 plan=plan,
-                new_batch=lambda: batch_for(codec.model, self.beam, self.method.rescorer),
                 deliver=deliver,
             )
         return attempts

@@ -97,3 +97,8 @@ def default_models(pair: Languages) -> list[str]:
     names = [f"{source}-{target}"] if direct else _OTHERS.get((source, target), [])
     fallback = source == "en" and target in ("de", "fr", "ro")
     return [f"Helsinki-NLP/opus-mt-{name}" for name in names] + ["google-t5/t5-base"] * fallback
+
+
+def default_pairs() -> list[Languages]:
+    direct = [(source, target) for source, targets in _DIRECT.items() for target in targets.split()]
+    return [Languages(*pair) for pair in (*direct, *_OTHERS)]

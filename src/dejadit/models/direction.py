@@ -16,12 +16,7 @@ def instruction(
 ) -> list[int]:
     """The tokens that go before each source: T5's task, or Marian's `>>xx<<`."""
     directions = tokenizer.vocabulary.directions
-    offered = {
-        tag: piece
-        for piece in tokenizer.source.ids
-        if piece[:1] == ">" and is_language_token(piece)
-        if (tag := _OWN_CODES.get(piece[2:-2]) or parse_tag(piece[2:-2]))
-    }
+    offered = _language_tokens(tokenizer)
     for direction in directions:
         if not _allows(direction.sources, pair.source):
             continue
@@ -49,3 +44,19 @@ def _language_token(offered: dict[str, str], target: str) -> str | None:
     # Prefer ">>cmn_Hans<<" to a bare ">>cmn<<", which leaves the script to chance.
     scripted = [tag for tag in tags if langcodes.Language.get(tag).script == identity(target)[1]]
     return offered[(scripted or tags)[0]] if tags else None
+
+
+def stated_pairs(tokenizer: Tokenizer) -> list[Languages]:
+    """Those that the model names. It may allow others."""
+    offered = list(_language_tokens(tokenizer))
+    directions = tokenizer.vocabulary.directions
+    return [Languages(s, t) for d in directions for s in d.sources for t in offered or d.targets]
+
+
+def _language_tokens(tokenizer: Tokenizer) -> dict[str, str]:
+    return {
+        tag: piece
+        for piece in tokenizer.source.ids
+        if piece[:1] == ">" and is_language_token(piece)
+        if (tag := _OWN_CODES.get(piece[2:-2]) or parse_tag(piece[2:-2]))
+    }

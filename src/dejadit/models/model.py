@@ -2,10 +2,10 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from dejadit.models.tokenizer import Tokenizer
 from dejadit.models.transformer import Transformer, TransformerRunner
 from dejadit.models.vocabulary import Vocabulary
 
+_T = TypeVar("_T")
 _FORCED_TOKENS = 256  # In one pass: enough for full speed, and few enough to stay in the cache.
 
 
@@ -57,6 +58,13 @@ class Model(ABC):
         self.max_tokens: int = settings["max_tokens"]
         self.matches: int = settings["matches"]  # How many it was trained to read.
         self.tokenizer = Tokenizer(Vocabulary.load(folder), settings.get("outputs", 0))
+        self._derived: dict[Hashable, Any] = {}
+
+    def shared(self, key: Hashable, make: Callable[[], _T]) -> _T:
+        """Something made from this model once, that all its users share and that goes with it."""
+        if key not in self._derived:
+            self._derived.setdefault(key, make())
+        return cast(_T, self._derived[key])
 
     @abstractmethod
     def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:

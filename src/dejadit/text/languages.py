@@ -76,3 +76,10 @@ def header_language(name: str) -> str | None:
     if re.fullmatch(r"[a-z]{2}([-_][a-z0-9]{2,4}){0,2}", name, re.IGNORECASE):
         return parse_tag(name)
     return _NAMES.get(name.casefold())
+
+
+def english_name(tag: str) -> str:
+    import babel
+
+    names = babel.Locale("en").languages
+    return str(names.get(normalise(tag).replace("-", "_")) or names.get(base(tag), tag))

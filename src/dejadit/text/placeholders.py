@@ -11,7 +11,7 @@ PRINTF = regex.compile(rf"%%(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?!\
 # These are long or hard to spell, so a model reads a stand-in for them.
 OPAQUE = (
     r"\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|`[^`]+`|&#?\w+;|\$\(\w+\)|\$[A-Za-z_]\w*\$?|%[A-Z_]{3,}%?"
-    r"|%%|[\U00108000-\U0010FFFD]"
+    r"|\[X\d+X\]|%%|[\U00108000-\U0010FFFD]"
     r"|(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
     r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
 )
@@ -19,7 +19,7 @@ FIRST_MARKER = 0x108000  # Private characters, each of which holds the place of 
 MARKER = regex.compile("([\U00108000-\U0010fffd])")
 _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
 # Most text holds none of these, and this is far quicker to rule out.
-may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.").search
+may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.|\[X").search
 _POSITION = regex.compile(r"^%(\d+)\$")
 _NUMBER = regex.compile(r"\d+(?:[.,'’\xa0\u202f ]\d{3}(?!\d))*")
 

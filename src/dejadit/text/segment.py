@@ -82,3 +82,7 @@ def build(parts: Iterable[str | Code]) -> Segment:
         else:
             codes.append(Code(length, part.kind, part.id, part.type, part.data))
     return Segment("".join(texts), tuple(codes))
+
+
+def as_segment(text: str | Segment) -> Segment:
+    return Segment(text) if isinstance(text, str) else text

@@ -71,6 +71,9 @@ class TermFinder:
         self._everywhere = tuple(term.target for term in everywhere)
         self._longest = max(map(len, self._terms), default=0)
 
+    def __len__(self) -> int:
+        return len(self._terms)
+
     def uses(self, sentence: str) -> list[Use]:
         """The longest term wins where several overlap."""
         if not (self._terms or self._everywhere):

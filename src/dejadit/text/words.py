@@ -1,6 +1,7 @@
 """What counts as a word when texts are compared."""
 
 import unicodedata
+from typing import Literal
 
 import regex
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -8,6 +9,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 # These scripts put no space between words, so each character, with its marks, stands for one.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 WORD = regex.compile(rf"[\w--{UNSPACED}]+|\S\p{{M}}*", regex.V1)
+_SPACED_WORD = regex.compile(rf"\s*(?:{WORD.pattern})", regex.V1)
 _BILLABLE = regex.compile(rf"{UNSPACED}\p{{M}}*|[\p{{L}}\d][\S--{UNSPACED}]*", regex.V1)
 _LETTER = regex.compile(r"\p{L}")
 
@@ -44,6 +46,19 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
             runs += [(text[position:start], False), (text[start:end], True)]
             position = end
     return [run for run in (*runs, (text[position:], False)) if run[0]]
+
+
+def word_diff(match: str, text: str) -> list[tuple[Literal["same", "match", "input"], str]]:
+    """Both texts as one, in runs that they share or that only one of them has."""
+    old, new = (_SPACED_WORD.findall(side) for side in (match, text))
+    runs: list[tuple[Literal["same", "match", "input"], str]] = []
+    for step in Levenshtein.opcodes(*([word.strip() for word in side] for side in (old, new))):
+        theirs, ours = (
+            "".join(old[step.src_start : step.src_end]),
+            "".join(new[step.dest_start : step.dest_end]),
+        )
+        runs += [("same", ours)] if step.tag == "equal" else [("match", theirs), ("input", ours)]
+    return [run for run in runs if run[1]]
 
 
 def count_words(text: str) -> int:

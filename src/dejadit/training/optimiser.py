@@ -4,7 +4,7 @@ import torch
 
 from dejadit.training.recipes import Recipe
 
-_PAPER_WARM_UP, _WARM_UP_SHARE = 4000, 0.1
+_PAPER_WARM_UP, _WARM_UP_SHARE = 4000, 0.05
 
 
 def new_optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:

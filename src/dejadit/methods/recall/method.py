@@ -91,9 +91,13 @@ class Recall:
         self._memories = memories
         self._threshold = options.threshold or 0
         self._units = options.matches or UNITS
-        self.states = UnitStates(codec)
-        self.describer = Describer(codec.tokenizer, self.states)
-        self.rescorer = Gate(self.describer, weights or GateWeights.load())
+        self.states = codec.model.shared((UnitStates, codec), lambda: UnitStates(codec))
+        self.describer = codec.model.shared(
+            Describer, lambda: Describer(codec.tokenizer, self.states)
+        )
+        # Sentences share a batch only if they share the gate.
+        shipped = codec.model.shared(Gate, lambda: Gate(self.describer, GateWeights.load()))
+        self.rescorer = Gate(self.describer, weights) if weights else shipped
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
         best = math.ceil(self._units * BY_SCORE / UNITS)

@@ -1,0 +1,229 @@
+"""The process's decoding workers. Sentences of all calls, from any thread, share their batches.
+
+There are two lanes, each with a worker for each core. Bulk work yields to the urgent lane, where
+batches stay small and so steps stay quick.
+"""
+
+import contextvars
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from dejadit.decoding.batch import Batch
+from dejadit.decoding.phrase_batch import PhraseBatch
+from dejadit.decoding.request import Output, Request, Rescorer
+from dejadit.decoding.workers import core_count
+from dejadit.models.model import Model, NeuralModel
+from dejadit.models.phrases import PhraseModel
+
+_ROWS = 96  # More rows than this no longer speed up the matrix products.
+_TOKENS = 3000  # Source tokens in a batch, which bounds its cached keys and values.
+_REFILL = 0.25  # The share of a batch that must be free before new sentences are encoded.
+_URGENT_SENTENCES = 40
+_LONGEST_YIELD, _IDLE = 0.25, 20  # Seconds. An idle worker ends, and frees its batches.
+
+in_background: contextvars.ContextVar[bool] = contextvars.ContextVar("background", default=False)
+
+
+class Planned(Protocol):
+    @property
+    def request(self) -> Request: ...
+
+
+Job = TypeVar("Job")
+Plan = TypeVar("Plan", bound=Planned)
+
+
+class BatchKind(NamedTuple):
+    """Sentences of one kind can share a batch."""
+
+    model: Model
+    width: int
+    rescorer: Rescorer | None
+
+    def new(self) -> Batch[Any] | PhraseBatch[Any]:
+        if isinstance(self.model, PhraseModel):
+            return PhraseBatch(self.model)
+        assert isinstance(self.model, NeuralModel)
+        return Batch(self.model, self.width, self.rescorer)
+
+
+@dataclass(eq=False)
+class _Call:
+    kind: BatchKind
+    waiting: deque[tuple[int, Any]]  # Longest first, so that the last ones to finish are short.
+    plan: Callable[[list[Any]], Sequence[Planned]]
+    deliver: Callable[[Any, Output], Planned | None]
+    workers: int
+    share: float  # One worker's part of all its tokens.
+    unfinished: int
+    context: contextvars.Context = field(default_factory=contextvars.copy_context)
+    over: threading.Event = field(default_factory=threading.Event)
+    error: BaseException | None = None
+
+    def take(self, rows: float, tokens: float) -> list[Any]:
+        taken: list[Any] = []
+        tokens = min(tokens, self.share)
+        while self.waiting and (not taken or (len(taken) < rows and tokens > 0)):
+            size, job = self.waiting.popleft()
+            taken.append(job)
+            tokens -= size
+        return taken
+
+    def guarded(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """One call's failure leaves the others in its batch alone."""
+        try:
+            return None if self.over.is_set() else self.context.copy().run(work, *arguments)
+        except Exception as error:
+            self.fail(error)
+            return None
+
+    def fail(self, error: BaseException) -> None:
+        self.error = self.error or error
+        self.over.set()
+
+
+class _Lane:
+    def __init__(self, yields_to: "_Lane | None" = None) -> None:
+        self.changed = threading.Condition()
+        self.calls: list[_Call] = []
+        self.workers: set[int] = set()
+        self.busy: set[int] = set()
+        self.yields_to = yields_to
+
+    def submit(self, call: _Call) -> None:
+        with self.changed:
+            self.calls.append(call)
+            for number in set(range(call.workers)) - self.workers:
+                self.workers.add(number)
+                name = f"dejadit-decoder-{number}"
+                threading.Thread(target=_Worker(self, number).run, name=name, daemon=True).start()
+            self.changed.notify_all()
+
+    def open_calls(self, worker: int) -> list[_Call]:
+        self.calls = [call for call in self.calls if call.waiting and not call.over.is_set()]
+        return [call for call in self.calls if worker < call.workers]
+
+
+class _Worker:
+    def __init__(self, lane: _Lane, number: int) -> None:
+        self._lane, self._number = lane, number
+        self._batches: dict[BatchKind, Batch[Any] | PhraseBatch[Any]] = {}
+
+    def run(self) -> None:
+        while kinds := self._wait_for_work():
+            self._yield()
+            for kind in kinds:
+                self._serve(kind)
+
+    def _wait_for_work(self) -> set[BatchKind]:
+        lane = self._lane
+
+        def kinds() -> set[BatchKind]:
+            running = {kind for kind, batch in self._batches.items() if len(batch)}
+            return running | {call.kind for call in lane.open_calls(self._number)}
+
+        with lane.changed:
+            if not (found := kinds()):
+                lane.busy.discard(self._number)
+                self._batches = dict(list(self._batches.items())[-2:])
+                lane.changed.notify_all()
+                found = lane.changed.wait_for(kinds, _IDLE)
+            lane.busy.add(self._number) if found else lane.workers.discard(self._number)
+            return found
+
+    def _yield(self) -> None:
+        if (urgent := self._lane.yields_to) and urgent.busy:
+            with urgent.changed:
+                free = core_count() - self._number
+                urgent.changed.wait_for(lambda: len(urgent.busy) < max(free, 1), _LONGEST_YIELD)
+
+    def _serve(self, kind: BatchKind) -> None:
+        involved: list[_Call] = []
+        try:
+            if kind not in self._batches:
+                self._batches[kind] = kind.new()
+            batch, fresh = self._batches[kind], list[tuple[_Call, Planned]]()
+            for call, jobs in self._take(kind, len(batch), batch.source_tokens()):
+                involved.append(call)
+                fresh += [(call, plan) for plan in call.guarded(call.plan, jobs) or ()]
+            self._add(batch, fresh)
+            ended = batch.step() if len(batch) else []
+            involved += [call for (call, _), _ in ended]
+            self._add(batch, [again for pair in ended if (again := self._deliver(*pair))])
+        except Exception as error:  # The batch's state is unknown now.
+            broken = self._batches.pop(kind, None)
+            with self._lane.changed:
+                waiting = [call for call in self._lane.calls if call.kind == kind]
+            for call in waiting if broken is None else involved + [c for c, _ in broken.tickets()]:
+                call.fail(error)
+
+    def _take(
+        self, kind: BatchKind, rows_used: int, tokens_used: int
+    ) -> list[tuple[_Call, list[Any]]]:
+        """Calls take turns, and share the batch's room evenly."""
+        sentences, budget = max(_ROWS // kind.width, 1), _TOKENS / max(kind.width / 2, 1)
+        rows, tokens = sentences - rows_used, budget - tokens_used
+        if rows < _REFILL * sentences or tokens < _REFILL * budget:
+            return []
+        with self._lane.changed:
+            calls = [c for c in self._lane.open_calls(self._number) if c.kind == kind][:rows]
+            self._lane.calls = [call for call in self._lane.calls if call not in calls] + calls
+            return [(call, call.take(rows / len(calls), tokens / len(calls))) for call in calls]
+
+    def _add(
+        self, batch: Batch[Any] | PhraseBatch[Any], plans: list[tuple[_Call, Planned]]
+    ) -> None:
+        if plans:
+            batch.add([plan.request for _, plan in plans], plans)
+
+    def _deliver(
+        self, ticket: tuple[_Call, Planned], output: Output
+    ) -> tuple[_Call, Planned] | None:
+        call, plan = ticket
+        if again := call.guarded(call.deliver, plan, output):
+            return call, again
+        with self._lane.changed:
+            call.unfinished -= 1
+            if not call.unfinished:
+                call.over.set()
+        return None
+
+
+_lanes: list[_Lane] = []
+
+
+def _new_lanes() -> None:
+    urgent = _Lane()
+    _lanes[:] = [urgent, _Lane(yields_to=urgent)]
+
+
+_new_lanes()
+if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
+    os.register_at_fork(after_in_child=_new_lanes)
+
+
+def decode_all(
+    jobs: Sequence[Job],
+    kind: BatchKind,
+    size: Callable[[Job], int],
+    plan: Callable[[list[Job]], Sequence[Plan]],
+    deliver: Callable[[Plan, Output], Plan | None],
+) -> None:
+    """Plan, decode and deliver each job. Planning happens in the workers, just in time.
+
+    Delivery may return another plan for the job, which then joins the running batch.
+    """
+    sized = deque(sorted(((size(job), job) for job in jobs), key=lambda pair: -pair[0]))
+    workers = core_count()
+    call = _Call(kind, sized, plan, deliver, workers, sum(s for s, _ in sized) / workers, len(jobs))
+    _lanes[in_background.get() or len(jobs) > _URGENT_SENTENCES].submit(call)
+    try:
+        call.over.wait()
+    finally:  # After Ctrl+C, too, the workers leave the rest.
+        call.over.set()
+    if call.error:
+        raise call.error

@@ -1,0 +1,1 @@
+"""The HTTP server: its own API, other engines' protocols, and the workbench."""

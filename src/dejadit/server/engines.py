@@ -1,0 +1,41 @@
+"""The models that the server translates with, and the pairs of languages that they serve."""
+
+import threading
+from contextlib import suppress
+
+from cachetools import LRUCache
+
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Languages
+from dejadit.methods.codec import Codec
+from dejadit.models.catalogue import default_models, default_pairs
+from dejadit.models.direction import stated_pairs
+from dejadit.models.library import load_default_model, load_model
+from dejadit.models.model import Model
+from dejadit.server.settings import Settings
+
+_DEFAULT_MODELS = 4  # Kept loaded, when the operator names none.
+
+
+class Engines:
+    def __init__(self, settings: Settings) -> None:
+        self._named = [load_model(name) for name in settings.models]
+        stated = [pair for model in self._named for pair in stated_pairs(model.tokenizer)]
+        self.pairs = stated if self._named else default_pairs()
+        self._defaults: LRUCache[str, Model] = LRUCache(_DEFAULT_MODELS)
+        self._lock = threading.Lock()
+
+    def model(self, pair: Languages) -> Model:
+        for model in self._named:
+            with suppress(DejaditError):
+                return Codec.shared(model, pair).model
+        names = "" if self._named else " ".join(default_models(pair))
+        if not names:
+            raise DejaditError(f"This server has no model for {pair}.")
+        with self._lock:
+            loaded = self._defaults.get(names)
+        if loaded is None:
+            loaded = load_default_model(pair)
+            with self._lock:
+                self._defaults[names] = loaded
+        return loaded

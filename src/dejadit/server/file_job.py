@@ -1,0 +1,151 @@
+"""A file that is being translated: reading it, translating its segments, and writing it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from dejadit.errors import TooLarge
+from dejadit.files.job import FileOptions, Job
+from dejadit.formats import documents
+from dejadit.formats.entry import Languages
+from dejadit.memory.glossary import Glossary
+from dejadit.memory.keys import Grant
+from dejadit.memory.memory import Memory
+from dejadit.memory.schema import segments
+from dejadit.memory.unit import Unit
+from dejadit.options import Options
+from dejadit.server import segment_rows
+from dejadit.server.caller import Caller, Choice
+from dejadit.server.failures import Conflict
+from dejadit.server.service import Service
+from dejadit.server.settings import MAX_SEGMENTS
+from dejadit.server.uploads import file_name, on_disk
+from dejadit.text.segment import Segment
+
+_s = segments.c
+
+
+def start(
+    caller: Caller,
+    name: str | None,
+    content: bytes,
+    choice: Choice,
+    how: FileOptions | None = None,
+    seconds: int | None = None,
+) -> Any:
+    name = file_name(name)
+    documents.format_of(Path(name))
+    for memory in choice.memories:
+        memory.facing(*choice.pair)
+    for glossary in choice.glossaries:
+        glossary.check_languages(*choice.pair)
+    settings = {
+        "pair": choice.pair,
+        "memories": [memory.store.id for memory in choice.memories],
+        "glossaries": [glossary.id for glossary in choice.glossaries],
+        "options": asdict(choice.options),
+        "file": asdict(how or FileOptions()),
+    }
+    return caller.service.jobs.create(caller.tenant, "translate", name, settings, content, seconds)
+
+
+def tag_fault(source: Segment, target: Segment) -> str | None:
+    if sorted((c.id, c.kind) for c in source.codes) != sorted((c.id, c.kind) for c in target.codes):
+        return "needs each of the source's tags once"
+    return (
+        "has its tags in an order that does not nest"
+        if source.is_nested() and not target.is_nested()
+        else None
+    )
+
+
+class FileJob:
+    def __init__(self, caller: Caller, job: Any) -> None:
+        """It uses only those of the job's memories and glossaries that this caller may see."""
+        self.caller, self.job, self.store = caller, job, caller.service.jobs
+        self.pair = Languages(*job.settings["pair"])
+
+    @classmethod
+    def as_its_creator(cls, service: Service, job: Any) -> "FileJob":
+        grant = Grant(job.owner, True, job.settings["memories"], job.settings["glossaries"])
+        return cls(Caller(service, grant), job)
+
+    def memories(self) -> list[Memory]:
+        seen = {row.id for row in self.caller.memory_rows}
+        return [self.caller.memory(n, "id") for n in self.job.settings["memories"] if n in seen]
+
+    def glossaries(self) -> list[Glossary]:
+        seen = {row.id for row in self.caller.glossary_rows}
+        return [self.caller.glossary(n, "id") for n in self.job.settings["glossaries"] if n in seen]
+
+    def read(self) -> None:
+        with self._opened() as file:
+            slots, pending = file.document.slots, set(map(id, file.pending))
+        if len(slots) > MAX_SEGMENTS:
+            raise TooLarge(f"The file has over {MAX_SEGMENTS:,} segments. Split it.")
+        rows = [
+            segment_rows.new_row(n, slot, id(slot) in pending) for n, slot in enumerate(slots, 1)
+        ]
+        with self.store.changing(self.job.id) as (connection, revision):
+            if rows:
+                new = self.caller.service.database.upsert(segments).on_conflict_do_nothing()
+                connection.execute(
+                    new, [row | {"job_id": self.job.id, "revision": revision} for row in rows]
+                )
+
+    def translate(self, rows: Sequence[Any]) -> None:
+        """A segment that has changed meanwhile keeps that change."""
+        choice = (
+            self.pair,
+            self.memories(),
+            self.glossaries(),
+            Options(**self.job.settings["options"]),
+        )
+        results = self.caller.service.translate(list(map(segment_rows.query_of, rows)), *choice)
+        unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))
+        values = [
+            {"n": row.number, "was": row.revision, "result": segment_rows.stored_result(result)}
+            for row, result in zip(rows, results, strict=True)
+        ]
+        with self.store.changing(self.job.id) as (connection, revision):
+            update = segments.update().where(_s.job_id == self.job.id, unchanged)
+            if values:
+                connection.execute(update.values(due=False, revision=revision), values)
+
+    def units(self, rows: Sequence[Any]) -> dict[int, Unit]:
+        ids = [number for row in rows if row.result for number, _ in row.result["matches"]]
+        stores = (memory.facing(*self.pair).store for memory in self.memories())
+        return {number: unit for store in stores for number, unit in store.by_id(ids).items()}
+
+    def output(self) -> tuple[str, bytes]:
+        if self.job.state == "failed":
+            raise Conflict(f"The job failed: {self.job.outcome['error']}")
+        rows = self.store.segments(self.job.id, _s.state.not_in(["kept", "locked"]))
+        if self.job.state == "queued" or not all(row.result for row in rows):
+            raise Conflict("The file is still being translated.")
+        units = self.units(rows)
+        with self._opened() as file:
+            slots = file.document.slots
+            for row in rows:
+                source, result = (
+                    segment_rows.query_of(row).segment,
+                    segment_rows.result_of(row, units),
+                )
+                if row.number > len(slots) or slots[row.number - 1].source.text != source.text:
+                    raise Conflict("This version reads the file differently. Send it again.")
+                if fault := row.state == "edited" and tag_fault(source, result.segment):
+                    raise Conflict(f"Segment {row.number} {fault}.")
+                if row.state == "edited" and result.segment.is_blank():
+                    result = replace(result, target=source.text)
+                file.fill(slots[row.number - 1], result, confirmed=row.state == "confirmed")
+            name = Path(self.job.name)
+            return f"{name.stem}.{self.pair.target}{name.suffix}", file.content()
+
+    @contextmanager
+    def _opened(self) -> Iterator[Job]:
+        with on_disk(self.job.name, self.store.content(self.job.id)) as path:
+            yield Job(path, None, self.pair, FileOptions(**self.job.settings["file"]), "")

@@ -1,0 +1,109 @@
+"""What all requests share: the store, the models, and what is loaded of the tenants' data."""
+
+import threading
+import weakref
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from cachetools import LRUCache
+
+from dejadit.formats.entry import Languages
+from dejadit.memory.database import home_database
+from dejadit.memory.glossary import Glossary
+from dejadit.memory.keys import Keys
+from dejadit.memory.memory import Memory
+from dejadit.memory.store import Store
+from dejadit.methods.reuse import Query
+from dejadit.options import Options
+from dejadit.result import Result
+from dejadit.server.engines import Engines
+from dejadit.server.failures import Overloaded
+from dejadit.server.job_store import JobStore
+from dejadit.server.metrics import Metrics
+from dejadit.server.settings import MAX_TENANT_CHARACTERS, MAX_TENANT_REQUESTS, Settings
+from dejadit.translator import Translator
+
+_ENTRY_BYTES, _TERM_BYTES = 30_000, 600  # What Python's own objects take, roughly.
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.options = Options(beam=settings.beam)
+        self.database = home_database()
+        self.keys = Keys(self.database)
+        self.jobs = JobStore(self.database)
+        self.engines = Engines(settings)
+        self.metrics = Metrics()
+        self._lock = threading.Lock()
+        self._memories: weakref.WeakValueDictionary[str, Memory] = weakref.WeakValueDictionary()
+        # Each entry keeps its memories loaded, and is as large as they are.
+        self._loaded: LRUCache[tuple[Hashable, ...], tuple[Any, int]] = LRUCache(
+            settings.index_mb * 10**6, lambda entry: entry[1]
+        )
+        self.metrics.index_bytes.set_function(lambda: self._loaded.currsize)
+        self._requests, self._characters = Counter[str](), Counter[str]()
+
+    def memory(self, row: Any) -> Memory:
+        with self._lock:
+            if (memory := self._memories.get(row.uid)) is None:
+                memory = self._memories[row.uid] = Memory(Store.of(self.database, row))
+            return memory
+
+    def keep_loaded(self, memory: Memory) -> None:
+        self._keep(((memory.store.uid,),), memory, memory.loaded_bytes())
+
+    def delete(self, memory: Memory) -> None:
+        memory.delete()
+        with self._lock:
+            for key in [key for key in self._loaded if memory.store.uid in key[0]]:  # type: ignore[operator]
+                del self._loaded[key]
+
+    def translate(
+        self,
+        queries: Sequence[Query],
+        pair: Languages,
+        memories: Sequence[Memory],
+        glossaries: Sequence[Glossary],
+        options: Options,
+    ) -> list[Result]:
+        key = (tuple(m.store.uid for m in memories), tuple(g.id for g in glossaries), pair, options)
+        with self._lock:
+            translator, _ = self._loaded.get(key, (None, 0))
+        translator = translator or Translator(
+            *pair,
+            memory=memories,
+            glossary=glossaries,
+            options=options,
+            model=lambda: self.engines.model(pair),
+        )
+        results: list[Result] = translator.translate_queries(queries)
+        size = sum(memory.loaded_bytes() for memory in translator.memories)
+        self._keep(key, translator, size + _TERM_BYTES * translator.term_count())
+        for origin, count in Counter(result.origin for result in results).items():
+            self.metrics.segments.labels(origin).inc(count)
+        return results
+
+    def _keep(self, key: tuple[Hashable, ...], value: object, size: int) -> None:
+        """One that is larger than the whole budget is kept alone."""
+        with self._lock:
+            self._loaded[key] = (value, min(size + _ENTRY_BYTES, int(self._loaded.maxsize)))
+
+    @contextmanager
+    def admitted(self, tenant: str, characters: int) -> Iterator[None]:
+        """So that one tenant cannot take the server from the others."""
+        request, size = Counter({tenant: 1}), Counter({tenant: characters})
+        with self._lock:
+            too_much = self._characters[tenant] + characters > MAX_TENANT_CHARACTERS
+            if too_much or self._requests[tenant] >= MAX_TENANT_REQUESTS:
+                raise Overloaded("Too much is being translated for you at once. Try again shortly.")
+            self._requests += request
+            self._characters += size
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._requests -= request
+                self._characters -= size
