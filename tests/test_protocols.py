@@ -72,13 +72,13 @@ def test_weblates_requests_are_answered(server, key):
 def test_deepl_glossaries_of_both_versions(client):
     def door(glossary):
         return client.translate_text(
-            "Open the door.", source_lang="EN", target_lang="DE", glossary=glossary
+            "We painted a door yesterday.", source_lang="EN", target_lang="DE", glossary=glossary
         ).text
 
     old = client.create_glossary("doors", "EN", "DE", {"door": "Pforte"})
     assert "Pforte" in door(old)
     assert client.get_glossary_entries(old) == {"door": "Pforte"}
-    entries = deepl.MultilingualGlossaryDictionaryEntries
+    entries = deepl.api_data.MultilingualGlossaryDictionaryEntries
     new = client.create_multilingual_glossary(
         "doors",
         [entries("EN", "DE", {"door": "Luke", "a": "b"}), entries("EN", "FR", {"door": "huis"})],

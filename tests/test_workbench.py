@@ -12,7 +12,7 @@ PAGE = """<h1>Pump P-200</h1>
 <p>Close the bleed screw slowly.</p>
 <p>Wipe the &lt;img src=x onerror=alert(1)&gt; housing.</p>
 """
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,9 @@ def test_a_file_is_translated_corrected_and_downloaded_by_keyboard(page, write, 
     page.keyboard.type("luftschr\n")
     expect(page.locator("#concordance mark")).to_have_text("Luftschr")
     page.keyboard.press("Control+g")
-    page.keyboard.type("housing\tKapsel\n")
+    page.keyboard.type("housing")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Kapsel\n")
     expect(row(page, 4).locator(".target")).to_contain_text("apsel")
     expect(row(page, 3).locator(".target")).to_be_focused()
     retype(page, "Noch nicht fertig")
