@@ -123,10 +123,7 @@ def test_deleting_a_memory_deletes_what_was_derived(server, api):
         assert api.delete("/api/memories/pumps").status_code == 204
         assert cache.execute(count, [uid]).fetchone()[0] == 0
     assert not (server.home / "indexes" / uid).exists()
-    assert not any(
-        b"599 des Okapi" in f.read_bytes()
-        for f in server.home.glob("*.db*")
-    )
+    assert not any(b"599 des Okapi" in f.read_bytes() for f in server.home.glob("*.db*"))
     assert api.get(f"/api/jobs/{job}/segments/1/matches").json() == []
     assert "deleted" in api.post("/api/translate", json={"text": "a"}).json()["error"]
 

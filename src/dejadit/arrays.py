@@ -1,6 +1,7 @@
 """Array types, and the one way that loops are compiled."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -42,3 +43,17 @@ def fast_exp(x: np.float32) -> np.float32:
     for _ in range(5):
         y *= y
     return y
+
+
+@kernel
+def insert_ranked(items: Ints, scores: Floats, item: int, score: float) -> None:
+    """Put an item into a falling ranking, in place of the last one."""
+    rank = len(items) - 1
+    while rank and score > scores[rank - 1]:
+        items[rank], scores[rank] = items[rank - 1], scores[rank - 1]
+        rank -= 1
+    items[rank], scores[rank] = item, score
+
+
+def joined(rows: Iterable[Iterable[int]]) -> Ints:
+    return np.fromiter(itertools.chain.from_iterable(rows), np.int64)

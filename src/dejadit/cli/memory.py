@@ -164,3 +164,17 @@ def warm(name: Name, model: arguments.ModelName = None) -> None:
     print(f"{memory.name}: {report.units:,} units are warm")
     if report.left_out:
         console.say(f"The cache has no room for {report.left_out:,} more. Raise DEJADIT_CACHE_MB.")
+
+
+@app.command()
+def tune(name: Name, model: arguments.ModelName = None, as_json: arguments.Json = False) -> None:
+    """Refit recall's gate to this memory and model, and keep it if it wins on held-out units."""
+    from dejadit.evaluation import tuning
+
+    found = tuning.tune(dejadit.Memory.open(name), model)
+    print(
+        console.to_json(found)
+        if as_json
+        else f"{name}: {found.shipped:.1f} BLEU with the shipped gate and {found.tuned:.1f} tuned, "
+        f"on {found.lines} held-out units. The {'tuned' if found.kept else 'shipped'} one is used."
+    )

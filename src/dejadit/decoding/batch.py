@@ -1,19 +1,29 @@
 """The decoding loop: a running batch that sentences join and leave at any step."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, ints, starts_of
-from dejadit.decoding.beam import Beam, Row, pinned
+from dejadit.arrays import Floats, Ints, ints, joined, starts_of
+from dejadit.decoding.beam import Beam, Choices, pinned
 from dejadit.decoding.candidates import Candidates, best_tokens
 from dejadit.decoding.request import Output, Request, Rescorer, Step
-from dejadit.models.interface import Advance
+from dejadit.models.interface import Advance, Runner, State, Tokens
 from dejadit.models.model import NeuralModel
 
 Ticket = TypeVar("Ticket")
-_FEWEST_CANDIDATES = 3
+FEWEST_CANDIDATES = 3
+# A pass with few lines waits for the weights to arrive, so up to this many cost little more.
+CHEAP_LINES, _LONGEST_DRAFT = 20, 7
+
+
+class _Line(NamedTuple):
+    """A place where the next token is chosen: a row's end, or a place in its draft."""
+
+    number: int
+    request: Request
+    output: Output
 
 
 class Batch(Generic[Ticket]):
@@ -22,7 +32,7 @@ class Batch(Generic[Ticket]):
     def __init__(self, model: NeuralModel, width: int, rescorer: Rescorer | None = None) -> None:
         self._model = model
         self._runner = model.runner()
-        self.width = width
+        self._width = width
         self._rescorer = rescorer
         self._beams: dict[Beam, Ticket] = {}
 
@@ -40,42 +50,100 @@ class Batch(Generic[Ticket]):
         states = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
         start, end = self._model.start, self._model.tokenizer.end
         for request, state, ticket in zip(requests, states, tickets, strict=True):
-            self._beams[Beam(request, state, start, end, max(self.width, request.beam))] = ticket
+            self._beams[Beam(request, state, start, end, max(self._width, request.beam))] = ticket
 
     def step(self) -> list[tuple[Ticket, Output]]:
         """Advance every row in one decoder pass, and return the sentences that have ended."""
-        rows = [row for beam in self._beams for row in beam.rows]
-        advance = self._runner.advance([row.state for row in rows], [row.unfed for row in rows])
-        lines = starts_of([len(row.unfed) for row in rows])[1:] - 1
-        requests = [beam.request for beam in self._beams for _ in beam.rows]
-        candidates, logits, totals = self._candidates(rows, requests, advance, lines)
-        choices = list(zip(*(part.tolist() for part in candidates), strict=True))
-        for n, request in enumerate(requests):
-            if request.pin:
-                tokens, end = rows[n].output.tokens, self._model.tokenizer.end
-                choices[n] = pinned(request.pin, tokens, choices[n], logits[n], totals[n], end)
-        foci = focus(advance.attention[0, lines], requests)
-        start = 0
-        for beam in self._beams:
-            end = start + len(beam.rows)
-            beam.extend(advance.states[start:end], choices[start:end], foci[start:end])
-            start = end
+        room = min(CHEAP_LINES // sum(len(b.rows) for b in self._beams) - 1, _LONGEST_DRAFT)
+        drafts = {beam: beam.draft(room) if room > 0 else [] for beam in self._beams}
+        rows = [(beam, row) for beam in self._beams for row in beam.rows]
+        fed = [[*row.unfed, *drafts[beam]] for beam, row in rows]
+        advance = self._runner.advance([row.state for _, row in rows], fed)
+        lines = [
+            _Line(end - 1 - len(drafts[beam]) + n, beam.request, row.output)
+            for (beam, row), end in zip(
+                rows, starts_of(list(map(len, fed)))[1:].tolist(), strict=True
+            )
+            for n in range(len(drafts[beam]) + 1)
+        ]
+        attention = advance.attention[0, ints([line.number for line in lines])]
+        foci = focus(attention, [line.request for line in lines])
+        if len(lines) > len(rows):
+            _assume_drafts(lines, [drafts[beam] for beam, _ in rows], foci)
+        self._extend(drafts, advance.states, self._choices(lines, advance, attention), foci)
         ended = [beam for beam in self._beams if not beam.rows]
         self._runner.release([beam.root for beam in ended])
         outputs = [beam.best() for beam in ended]
         return list(zip(map(self._beams.pop, ended), outputs, strict=True))
 
-    def _candidates(
-        self, rows: Sequence[Row], requests: Sequence[Request], advance: Advance, lines: Ints
-    ) -> tuple[Candidates, Floats, Floats]:
-        logits = self._runner.logits(advance, lines)
-        count = max(self.width + 1, _FEWEST_CANDIDATES)
-        tokens, scores, totals = best_tokens(logits, self._model.tokenizer.never_chosen, count)
-        evidence = [request.evidence for request in requests]
-        if self._rescorer is None or all(item is None for item in evidence):
-            return Candidates(tokens, scores, np.full_like(tokens, -1)), logits, totals
-        seen = ([row.output for row in rows], advance.attention[0, lines], advance.keys[lines])
-        return self._rescorer(Step(evidence, *seen, logits, totals, tokens, scores)), logits, totals
+    def _choices(
+        self, lines: Sequence[_Line], advance: Advance, attention: Floats
+    ) -> list[Choices]:
+        numbers, requests, outputs = zip(*lines, strict=True)
+        count = max(self._width + 1, FEWEST_CANDIDATES)
+        step = view(
+            self._model, self._runner, advance, ints(numbers), requests, outputs, attention, count
+        )
+        if self._rescorer and any(item is not None for item in step.evidence):
+            candidates = self._rescorer(step)
+        else:
+            candidates = Candidates(step.tokens, step.scores, np.full_like(step.tokens, -1))
+        choices = list(zip(*(part.tolist() for part in candidates), strict=True))
+        for n, request in enumerate(requests):
+            if request.pin:
+                choices[n] = pinned(request.pin, step, n, choices[n], self._model.tokenizer.end)
+        return choices
+
+    def _extend(
+        self,
+        drafts: dict[Beam, list[int]],
+        states: Sequence[State],
+        choices: Sequence[Choices],
+        foci: Sequence[int],
+    ) -> None:
+        """A draft is followed for as long as the row would have chosen the same."""
+        row = line = 0
+        for beam, draft in drafts.items():
+            size = len(beam.rows)
+            for n in range(len(draft) + 1):
+                own, at = states[row : row + size], slice(line + n, line + n + size)
+                if n < len(draft):
+                    own = [self._runner.rewind(own[0], len(draft) - n)]
+                beam.extend(own, choices[at], foci[at])
+                if not beam.rows or list(beam.rows[0].unfed) != draft[n : n + 1]:
+                    break
+            row, line = row + size, line + size + len(draft)
+
+
+def _assume_drafts(lines: list[_Line], drafts: Sequence[Tokens], foci: Sequence[int]) -> None:
+    """Give each line in a draft the output that it would have, were the draft right so far."""
+    n = 0
+    for draft in drafts:
+        for token in draft:
+            before = lines[n].output
+            assumed = Output((*before.tokens, token), alignment=(*before.alignment, foci[n]))
+            lines[n + 1], n = lines[n + 1]._replace(output=assumed), n + 1
+        n += 1
+
+
+def view(
+    model: NeuralModel,
+    runner: Runner,
+    advance: Advance,
+    lines: Ints,
+    requests: Sequence[Request],
+    outputs: Sequence[Output],
+    attention: Floats,
+    count: int = FEWEST_CANDIDATES,
+) -> Step:
+    logits = runner.logits(advance, lines)
+    copies = joined(r.copy for r in requests), starts_of([len(r.copy) for r in requests])
+    banned = model.tokenizer.never_chosen
+    tokens, scores, totals = best_tokens(
+        runner.rough_scores(logits), logits, *copies, banned, count
+    )
+    evidence = [request.evidence for request in requests]
+    return Step(evidence, outputs, attention, advance.keys[lines], logits, totals, tokens, scores)
 
 
 def focus(attention: Floats, requests: Sequence[Request]) -> list[int]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dejadit.arrays import Floats
 from dejadit.decoding.candidates import IMPOSSIBLE
-from dejadit.decoding.request import Output, Pin, Request
+from dejadit.decoding.request import Output, Pin, Request, Step
 from dejadit.models.interface import State, Tokens
+from dejadit.models.output_layer import logit
 
 Choices = tuple[Sequence[int], Sequence[float], Sequence[int]]  # One line of `Candidates`.
 _SURPRISE = -25.0  # The least that a pinned token scores.
@@ -19,19 +19,20 @@ class Row(NamedTuple):
     unfed: Tokens  # What the model has yet to see.
 
 
-def pinned(
-    pin: Pin, tokens: tuple[int, ...], choices: Choices, logits: Floats, total: float, end: int
-) -> Choices:
-    """A row's choices under a pin."""
+def pinned(pin: Pin, step: Step, line: int, choices: Choices, end: int) -> Choices:
+    """A line's choices under a pin."""
+
+    def score_of(token: int) -> float:
+        return max(logit(step.logits, line, token) - float(step.totals[line]), _SURPRISE)
+
+    tokens = step.outputs[line].tokens
     options = {
         token: (token, score, unit)
         for token, score, unit in zip(*choices, strict=True)
         if score > IMPOSSIBLE / 2
     }
     if allowed := pin.allowed(tokens):
-        kept = [
-            options.get(t) or (t, max(float(logits[t] - total), _SURPRISE), -1) for t in allowed
-        ]
+        kept = [options.get(t) or (t, score_of(t), -1) for t in allowed]
     else:
         barred = (end,) if len(tokens) < pin.at else pin.avoid if len(tokens) == pin.at else ()
         kept = [option for token, option in options.items() if token not in barred]
@@ -48,10 +49,18 @@ class Beam:
         self._width = width
         self._finished: list[Output] = []
 
+    def draft(self, count: int) -> list[int]:
+        """Only for greedy search, and never past the longest output."""
+        drafter, tokens = self.request.drafter, self.rows[0].output.tokens
+        count = min(count, self.request.max_length - len(tokens) - 1)
+        return drafter(tokens, count) if drafter and self._width == 1 and count > 0 else []
+
     def extend(
         self, states: Sequence[State], choices: Sequence[Choices], foci: Sequence[int]
     ) -> None:
         """From each row's state, candidates and focus, keep the best continuations."""
+        if self._width == 1 and self._follows_best(states[0], choices[0], foci[0]):
+            return
         options = [
             (row.score + score, -number, token, score, support)
             for number, (row, line) in enumerate(zip(self.rows, choices, strict=True))
@@ -83,6 +92,18 @@ class Beam:
             self._finished = self._finished or [rows[0].output]
             rows = []
         self.rows = rows
+
+    def _follows_best(self, state: State, choices: Choices, focus: int) -> bool:
+        """Greedy search's usual step, which needs no ranking."""
+        total, (tokens, scores, supports, alignment), *_ = self.rows[0]
+        token, score, support = choices[0][0], choices[1][0], choices[2][0]
+        if token == self._end or len(tokens) + 1 >= self.request.max_length:
+            return False
+        output = Output(
+            (*tokens, token), (*scores, score), (*supports, support), (*alignment, focus)
+        )
+        self.rows = [Row(total + score, output, state, (token,))]
+        return True
 
     def best(self) -> Output:
         return max(self._finished, key=lambda output: sum(output.scores) / len(output.scores))

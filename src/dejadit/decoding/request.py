@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Protocol
 
 from dejadit.arrays import Floats, Ints
 from dejadit.decoding.candidates import Candidates
+from dejadit.decoding.drafts import Drafter
 from dejadit.models.interface import Tokens
+from dejadit.models.output_layer import Logits
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Request:
     pin: Pin | None = None
     beam: int = 1  # The least width, whatever the batch's.
     skip: int = 0  # Source tokens before the sentence itself.
+    copy: Tokens = ()  # The source in target tokens: what a copy of it would look like.
+    drafter: Drafter | None = None
     matches: Sequence[Tokens] = ()  # Their targets, for a model that reads them.
     evidence: Any = None  # For the rescorer, which sees only rows that have some.
 
@@ -63,7 +67,7 @@ class Step(NamedTuple):
     outputs: Sequence[Output]  # So far.
     attention: Floats
     keys: Floats
-    logits: Floats
+    logits: Logits
     totals: Floats  # Log-sum-exp of the logits.
     tokens: Ints
     scores: Floats

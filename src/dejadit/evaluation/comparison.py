@@ -113,8 +113,7 @@ class Comparison:
                 options = replace(system.options, **{setting: value})  # type: ignore[arg-type]
                 trial = System(f"{system.label} with {setting} {value}", options, system.model)
                 outputs = run(trial, self.test_set, self.languages, latency=False).outputs
-                bleu = scorer.score(scorer.statistics(outputs, "BLEU").sum(axis=0), "BLEU")
-                yield SweepPoint(setting, value, system.label, bleu)
+                yield SweepPoint(setting, value, system.label, scorer.bleu(outputs))
 
     def _failures(self, rules: Sequence[Rule]) -> Iterator[Failure]:
         """Baselines that nobody asked for cannot fail the guard."""

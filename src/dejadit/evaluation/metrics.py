@@ -55,5 +55,8 @@ class Scorer:
         metric = self._metrics["TER" if name == "WER" else name]  # Both are edits over length.
         return float(metric._compute_score_from_stats(total.tolist()).score)
 
+    def bleu(self, outputs: Sequence[str]) -> float:
+        return self.score(self.statistics(outputs, "BLEU").sum(axis=0), "BLEU")
+
     def _words(self, text: str) -> list[str]:
         return str(self._metrics["BLEU"].tokenizer(text)).split()

@@ -37,7 +37,7 @@ class Memory:
         self.name = store.name
         self.source, self.target = store.languages
         self.states = StateCache(paths.home(), cache_scope or store.uid)
-        self._derived = store.database.folder / "indexes" / store.uid
+        self.derived = store.database.folder / "indexes" / store.uid
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
 
@@ -203,7 +203,7 @@ class Memory:
         self.store.delete()
         self.states.clear()
         self._indexes.clear()
-        shutil.rmtree(self._derived, ignore_errors=True)
+        shutil.rmtree(self.derived, ignore_errors=True)
 
     def __len__(self) -> int:
         return self.store.count()
@@ -259,7 +259,7 @@ class Memory:
         from dejadit.memory.index import Index  # Numba takes long to load.
 
         if (index := self._indexes.get(tokenise)) is None:
-            fresh = Index(self.store, self._derived / ("reversed" * self._is_reversed), tokenise)
+            fresh = Index(self.store, self.derived / ("reversed" * self._is_reversed), tokenise)
             index = self._indexes.setdefault(tokenise, fresh)
         return index.current()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import regex
 
+from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Request
 from dejadit.formats.entry import Entry, Languages
 from dejadit.memory.unit import Unit
@@ -50,6 +51,8 @@ class TextCodec:
         return word if len(word) > 5 or f"▁{word}" in self.tokenizer.source.ids else found[0]
 
     def fits(self, sentence: str) -> bool:
+        if 8 * len(sentence) < self._longest:  # No character takes that many tokens.
+            return True
         if len(sentence) > 20 * self._longest:
             return False
         return len(self.tokenizer.source.encode(self.protect(sentence).text)) <= self._longest
@@ -69,7 +72,11 @@ class TextCodec:
     def request(self, text: str) -> Request:
         source = self.source_tokens(text)
         longest = min(3 * (len(source) - len(self.instruction)) + 12, self.max_tokens)
-        return Request(source, longest, skip=len(self.instruction))
+        if self.tokenizer.vocabulary.word_level:
+            return Request(source, longest)
+        copy = self.tokenizer.target.encode(text)
+        drafter = Drafter(lambda: [copy])
+        return Request(source, longest, skip=len(self.instruction), copy=copy, drafter=drafter)
 
     def unit_texts(self, unit: Unit | Entry) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""

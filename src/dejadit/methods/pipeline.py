@@ -45,7 +45,8 @@ class Pipeline:
             known |= {message.query: message.assemble(inner) for message in messages}
         layouts = {query: Layout.of(query.segment) for query in pending if query not in known}
         parts = {query: self._split(query, layout) for query, layout in layouts.items()}
-        done, broken = self._sentences(list({s: None for each in parts.values() for s in each}))
+        sentences = list({s: None for each in parts.values() for s in each})
+        done, broken = self._sentences(sentences, set(pending))
         results = {query: [part for s in each for part in done[s]] for query, each in parts.items()}
         pieces = self._align(layouts, results)
         for query, layout in layouts.items():
@@ -62,9 +63,11 @@ class Pipeline:
         sentences = split_sentences(layout.segment.text, base(self.check.languages.source))
         return [query._replace(segment=Segment(sentence)) for sentence in sentences]
 
-    def _sentences(self, queries: Sequence[Query]) -> tuple[dict[Query, list[Result]], set[Query]]:
+    def _sentences(
+        self, queries: Sequence[Query], looked_up: set[Query]
+    ) -> tuple[dict[Query, list[Result]], set[Query]]:
         """Each sentence's results: one for each margin, and each part that fits the model."""
-        known, broken = self._reuse(queries)
+        known, broken = self._reuse([query for query in queries if query not in looked_up])
         parts = {query: self._fit(query) for query in queries if query not in known}
         cores = list({s: None for each in parts.values() for s in each if _has_words(s.text)})
         done = {}

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
@@ -48,10 +50,19 @@ class Rat:
 
     def _plan(self, sentence: Protected, found: Sequence[Found]) -> Plan:
         codec, request = self.codec, self.codec.request(sentence.text)
-        targets = [codec.match_tokens(codec.unit_texts(item.unit)[1]) for item in found]
+        texts = [codec.unit_texts(item.unit)[1] for item in found]
+        targets = list(map(codec.match_tokens, texts))
         kept = fitting(request.source, targets, codec.max_tokens)
         return _RatPlan(
             codec,
-            replace(request, matches=[targets[n] for n in kept]),
+            replace(
+                request,
+                matches=[targets[n] for n in kept],
+                drafter=Drafter(partial(_examples, codec, texts)),
+            ),
             [Match.of(found[n].unit, sentence.original, found[n].score) for n in kept],
         )
+
+
+def _examples(codec: Codec, texts: Sequence[str]) -> list[list[int]]:
+    return list(map(codec.tokenizer.target.encode, texts))

@@ -21,7 +21,7 @@ class Query(NamedTuple):
 def reuse(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, Result]:
     """Results for the segments that a memory holds. The first memory that has one decides."""
     results: dict[Query, Result] = {}
-    for memory in memories:
+    for memory in memories if queries else ():
         pending = [q for q in queries if q not in results or results[q].origin != "exact"]
         twins = memory.same_source([query.segment.text for query in pending])
         for query in pending:

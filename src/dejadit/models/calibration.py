@@ -6,16 +6,53 @@ No text ships for the model's languages, so it runs on seeded sequences of its o
 import numpy as np
 
 from dejadit.arrays import Floats
+from dejadit.models.direction import instruction, stated_pairs
 from dejadit.models.model import Calibration, TransformerModel
+from dejadit.models.output_layer import Table
+from dejadit.models.sketch import SMALLEST_VOCABULARY, sketch_graph
 
 _SENTENCES, _LENGTH, _COMMON_PIECES = 96, 16, 6000
 _ALIGNING_HEADS = 4
+_GENERATED, _GENERATED_LENGTH = 384, 12
 
 
 def calibrate(model: TransformerModel) -> None:
     random = np.random.default_rng(0)
     centre, spread = _measure_keys(model, random)
     Calibration(centre, spread, _choose_heads(model, random)).save(model.folder)
+    table = Table.load(model.folder)
+    if model.settings["int8"] and len(table.weights) >= SMALLEST_VOCABULARY:
+        graph = sketch_graph(table, _generate(model, random))
+        if graph:
+            (model.folder / "output.onnx").write_bytes(graph)
+
+
+def _sentence(
+    pieces: list[int], random: np.random.Generator, common: int, length: int
+) -> list[int]:
+    ranks = np.exp(random.uniform(0, np.log(min(len(pieces), common)), length))
+    return [pieces[int(rank)] for rank in ranks]
+
+
+def _generate(model: TransformerModel, random: np.random.Generator) -> Floats:
+    """The output layer's inputs, shuffled, as the model translates into each of its languages."""
+    tokenizer, runner, inputs = model.tokenizer, model.runner(), []
+    starts = [instruction(tokenizer, pair, model.name) for pair in stated_pairs(tokenizer)] or [[]]
+    pieces = tokenizer.source.frequent_first
+    for first in range(0, _GENERATED, _SENTENCES):
+        sources = [
+            [*starts[n % len(starts)], *_sentence(pieces, random, len(pieces), 10), tokenizer.end]
+            for n in range(first, first + _SENTENCES)
+        ]
+        states = roots = runner.encode(sources)
+        tokens = np.full(len(states), model.start)
+        for _ in range(_GENERATED_LENGTH):
+            advance = runner.advance(states, tokens[:, None].tolist())
+            logits = runner.logits(advance, np.arange(len(states)))
+            states, tokens = advance.states, runner.rough_scores(logits).argmax(axis=1)
+            inputs.append(logits.inputs)
+        runner.release(roots)
+    return random.permutation(np.concatenate(inputs))
 
 
 def _measure_keys(model: TransformerModel, random: np.random.Generator) -> tuple[Floats, Floats]:
@@ -23,8 +60,7 @@ def _measure_keys(model: TransformerModel, random: np.random.Generator) -> tuple
     tokenizer = model.tokenizer
 
     def sentence(pieces: list[int]) -> list[int]:
-        ranks = np.exp(random.uniform(0, np.log(min(len(pieces), _COMMON_PIECES)), _LENGTH))
-        return [*(pieces[int(rank)] for rank in ranks), tokenizer.end]
+        return [*_sentence(pieces, random, _COMMON_PIECES, _LENGTH), tokenizer.end]
 
     pairs = [
         (sentence(tokenizer.source.frequent_first), sentence(tokenizer.target.frequent_first))

@@ -8,6 +8,7 @@ import numpy as np
 from dejadit import progress
 from dejadit.models.model import Calibration
 from dejadit.models.network import Attention, Network, Stack
+from dejadit.models.output_layer import Table
 
 
 def convert(network: Network, folder: Path, int8: bool, label: str) -> dict[str, Any]:
@@ -18,12 +19,7 @@ def convert(network: Network, folder: Path, int8: bool, label: str) -> dict[str,
         for name, graph in network.graphs(int8):
             (folder / f"{name}.onnx").write_bytes(graph)
             advance(1)
-    bias = network.output.bias
-    np.save(folder / "output-weights.npy", network.output.weight.astype(np.float16))
-    np.save(
-        folder / "output-bias.npy",
-        np.zeros(len(network.output.weight), "f") if bias is None else bias,
-    )
+    Table.of(network.output.weight, network.output.bias, int8).save(folder)
     # Until the model is calibrated, each head is a mixture of its own.
     layers, heads = len(network.decoder.layers), network.decoder.heads
     each_head = np.eye(layers * heads, dtype=np.float32).reshape(-1, layers, heads)

@@ -33,8 +33,16 @@ class Graph:
 
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """x · weightᵀ + bias, with `weight` as torch keeps it: [out, in]."""
-        product = self._int8_product(x, weight) if self._int8 else self.op("MatMul", x, weight.T)
+        product = (
+            self.op("Mul", *self._int8_product(x, weight))
+            if self._int8
+            else self.op("MatMul", x, weight.T)
+        )
         return product if bias is None else self.op("Add", product, bias)
+
+    def ranking(self, x: str, weight: Floats) -> str:
+        """x · weightᵀ in int8, but for a factor in each line, which leaves its order as it is."""
+        return self._int8_product(x, weight)[0]
 
     def activate(self, x: str, name: str) -> str:
         if name == "relu":
@@ -62,7 +70,7 @@ class Graph:
         self._constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def _int8_product(self, x: str, weight: Floats) -> str:
+    def _int8_product(self, x: str, weight: Floats) -> tuple[str, str]:
         """Each token has a scale of its own, so no result depends on what shares its batch."""
         signed = x not in self._never_negative
         step, zero = np.float32(1 / 127 if signed else 1 / 255), np.uint8(128 * signed)
@@ -77,4 +85,4 @@ class Graph:
         product = self.op(
             "MatMulIntegerToFloat", quantised, rounded, step, scales, zero, domain=_MICROSOFT
         )
-        return self.op("Mul", product, peak)
+        return product, peak

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from dejadit.arrays import Floats, Ints
+from dejadit.models.output_layer import Logits
 
 State = Any  # Never changed in place, so beams fork by sharing one.
 Tokens = Sequence[int]
@@ -31,10 +32,10 @@ class Runner(Protocol):
     def advance(self, states: Sequence[State], tokens: Sequence[Tokens]) -> Advance:
         """Feed each row any number of tokens in one pass."""
 
-    def logits(self, advance: Advance, lines: Ints) -> Floats: ...
+    def logits(self, advance: Advance, lines: Ints) -> Logits: ...
 
-    def token_logits(self, advance: Advance, tokens: Ints) -> Floats:
-        """The logit of one token for each line, without the cost of the whole vocabulary."""
+    def rough_scores(self, logits: Logits) -> Floats:
+        """[line, token]: enough to tell which tokens are worth scoring exactly."""
 
     def rewind(self, state: State, tokens: int) -> State:
         """The state before the last `tokens` tokens were fed."""

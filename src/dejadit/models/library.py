@@ -20,7 +20,7 @@ from dejadit.models.catalogue import default_models
 from dejadit.models.model import LstmModel, Model, TransformerModel
 from dejadit.models.phrases import PhraseModel
 
-_PREPARATION = 2  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 3  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,

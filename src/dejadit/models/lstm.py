@@ -10,6 +10,7 @@ from dejadit.arrays import Floats
 from dejadit.models import word_level
 from dejadit.models.checkpoint import Weights
 from dejadit.models.graph import Graph
+from dejadit.models.output_layer import Table
 
 vocabulary = word_level.vocabulary
 MAX_TOKENS = 102  # Sentences are split to half of this, which is the 50 words that it trains on.
@@ -20,6 +21,7 @@ def convert(checkpoint: Path, config: dict[str, Any], folder: Path, int8: bool) 
     weights = Weights(checkpoint)
     for name in ("source_embeddings", "target_embeddings", "score"):
         np.save(folder / f"{name}.npy", weights[f"{name}.weight"])
+    Table.of(weights["output.weight"], weights["output.bias"], int8).save(folder)
     for name, graph in _graphs(weights, config, int8):
         (folder / f"{name}.onnx").write_bytes(graph)
     return {"kind": "lstm", "start": word_level.START, "max_tokens": MAX_TOKENS}

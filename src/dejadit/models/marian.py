@@ -8,11 +8,11 @@ import numpy as np
 from dejadit.arrays import Floats
 from dejadit.models.checkpoint import Weights, read_json
 from dejadit.models.network import Attention, Block, Linear, Network, Stack, Step
+from dejadit.models.output_layer import NEVER
 from dejadit.models.vocabulary import Direction, Side, Vocabulary
 from dejadit.text.languages import parse_tag
 
 Config = dict[str, Any]
-_NEVER = -1e9
 
 
 def tokenizer_files(names: list[str]) -> list[str]:
@@ -61,7 +61,7 @@ def network(weights: Weights, config: Config) -> Network:
     if "final_logits_bias" in weights:
         bias += weights["final_logits_bias"].ravel()
     start: int = config["pad_token_id"]
-    bias[start] = _NEVER  # The pad token, which real models score highly.
+    bias[start] = NEVER  # The pad token, which real models score highly.
     decoder = _stack("decoder", weights, config, table("decoder"))
     decoder.embeddings[start] = 0
     return Network(

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from dejadit.arrays import Floats, starts_of
+from dejadit.arrays import Floats, joined, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.interface import Runner, Tokens
+from dejadit.models.output_layer import logits_of
 from dejadit.models.recurrent import RecurrentRunner
 from dejadit.models.tokenizer import Tokenizer
 from dejadit.models.transformer import Transformer, TransformerRunner
@@ -85,7 +86,8 @@ class NeuralModel(Model):
             runner.release(states)
             cuts = starts_of(list(map(len, inputs)))[1:-1]
             attention = np.split(advance.attention, cuts, axis=1)
-            logits = runner.token_logits(advance, np.concatenate([target for _, target in group]))
+            tokens = joined(target for _, target in group)
+            logits = logits_of(runner.logits(advance, np.arange(len(tokens))), tokens)
             results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
         return results
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, starts_of
 from dejadit.models.interface import Advance, Tokens
+from dejadit.models.output_layer import Logits, Table
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
 
@@ -26,6 +27,7 @@ class RecurrentRunner:
             Stage(folder / f"{name}.onnx", unsigned)
             for name in ("encoder", "decoder", "combine", "output")
         )
+        self._table = Table.load(folder)
         self._source_embeddings, self._target_embeddings, self._score = (
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
             for name in ("source_embeddings", "target_embeddings", "score")
@@ -67,12 +69,11 @@ class RecurrentRunner:
         shares /= shares.sum()
         return shares
 
-    def logits(self, advance: Advance, lines: Ints) -> Floats:
-        return self._output(advance.hidden[lines])[0]
+    def logits(self, advance: Advance, lines: Ints) -> Logits:
+        return Logits(self._table, advance.hidden[lines])
 
-    def token_logits(self, advance: Advance, tokens: Ints) -> Floats:
-        lines = np.arange(len(tokens))
-        return self.logits(advance, lines)[lines, tokens]
+    def rough_scores(self, logits: Logits) -> Floats:
+        return self._output(logits.inputs)[0]
 
     def rewind(self, state: _State, tokens: int) -> _State:
         for _ in range(tokens):

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, ints, starts_of
+from dejadit.arrays import Floats, Ints, ints, joined, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.attention import Pool, Probe, Sight
 from dejadit.models.interface import Advance, Tokens
+from dejadit.models.output_layer import Logits, Table
 from dejadit.models.passages import Passage, lay_out
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
@@ -38,7 +39,7 @@ class _Stack:
         self.width = shape.heads * shape.head_size
 
     def embed(self, rows: Sequence[Tokens], positions: Ints) -> Floats:
-        hidden: Floats = self.embeddings[ints(list(itertools.chain.from_iterable(rows)))]
+        hidden: Floats = self.embeddings[joined(rows)]
         return hidden + self.positions[positions] if len(self.positions) else hidden
 
 
@@ -51,8 +52,7 @@ class Transformer:
             for name, shape in settings["stacks"].items()
         )
         self.final = Stage(folder / "final.onnx", unsigned)
-        self.output_weights = np.asarray(np.load(folder / "output-weights.npy", mmap_mode="r"))
-        self.output_bias = np.load(folder / "output-bias.npy")
+        self.table = Table.load(folder)
         self.output = Stage(folder / "output.onnx", unsigned)
         self.cache_type = np.int8 if settings["int8"] else np.float32
 
@@ -137,13 +137,11 @@ class TransformerRunner:
             hidden, projected = stack.stages[2 * layer + 2](hidden, attended)
         return Advance(states, hidden, projected, attention)
 
-    def logits(self, advance: Advance, lines: Ints) -> Floats:
-        return self._model.output(*self._model.final(advance.hidden[lines]))[0]
+    def logits(self, advance: Advance, lines: Ints) -> Logits:
+        return Logits(self._model.table, *self._model.final(advance.hidden[lines]))
 
-    def token_logits(self, advance: Advance, tokens: Ints) -> Floats:
-        (final,), weights = self._model.final(advance.hidden), self._model.output_weights[tokens]
-        logits: Floats = (final * weights).sum(axis=1) + self._model.output_bias[tokens]
-        return logits
+    def rough_scores(self, logits: Logits) -> Floats:
+        return self._model.output(logits.inputs)[0]
 
     def rewind(self, state: _State, tokens: int) -> _State:
         return _State(state.sentence, state.source, state.target[: len(state.target) - tokens])

@@ -67,8 +67,7 @@ class Job:
             )
             outputs = [result.target for result in translator.translate_batch(held.sources)]
             guarded = translator.translate_batch([rule.source for rule in self.rules])
-        scorer = Scorer(held.references, languages.target)
-        return scorer.score(scorer.statistics(outputs, "BLEU").sum(axis=0), "BLEU"), [
+        return Scorer(held.references, languages.target).bleu(outputs), [
             [rule.source, result.target, "; ".join(faults)]
             for rule, result in zip(self.rules, guarded, strict=True)
             if (faults := rule.faults(result.target))

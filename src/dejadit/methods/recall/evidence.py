@@ -1,7 +1,7 @@
 """All that recall knows for one sentence, laid out so that one compiled call serves a batch."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numba
 import numpy as np
@@ -10,6 +10,9 @@ from numba.extending import intrinsic
 from dejadit.arrays import Array, Ints, ints, kernel
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import HEADER_WORDS, LINKS
+
+if TYPE_CHECKING:
+    from dejadit.methods.recall.gate import GateWeights
 
 MAX_UNITS = 31  # One bit each in `holders`.
 NO_TOKEN, EVERY_TOKEN = -1, -2
@@ -31,8 +34,10 @@ class Evidence:
         copy: Sequence[int],
         words: Sequence[int],
         doubt: int,
+        weights: "GateWeights",
     ) -> None:
         """The gate counts for less wherever the token `doubt` is a candidate."""
+        self.weights = weights
         self.stance = (RELATED if max(scores) >= _RELATED_SCORE else UNRELATED, doubt)
         stored = np.frombuffer(b"".join(units), np.int32)
         sizes = ints([len(unit) // 4 for unit in units])

@@ -10,8 +10,9 @@ from dejadit.methods.recall.evidence import Facts, count_of, link_shares, unpack
 from dejadit.methods.recall.scan import ORDERS, Scan, recall_tokens, scan_states
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
+from dejadit.models.output_layer import Logits, logit
 
-FEATURES = 72  # Their order is that of the gate's weights: fit it again after any change.
+FEATURES = 88  # Their order is that of the gate's weights: fit it again after any change.
 RECALLED = 6  # Candidates from the memory, beside the model's own.
 _CLOSE = 0.55  # From this similarity on, a unit counts as speaking for a token.
 # Bits that describe a token of the vocabulary.
@@ -34,7 +35,7 @@ class Rows(NamedTuple):
     history_starts: Ints
     attention: Floats
     keys: Floats  # Standardised.
-    logits: Floats
+    logits: Logits
     totals: Floats
     tokens: Ints
     scores: Floats
@@ -59,9 +60,11 @@ def describe(rows: Rows, kinds: Array) -> Described:
         shared = np.zeros(11, np.float32)
         _row_features(shared[:5], facts, scan, len(history))
         _cover_features(shared[5:], facts, attention, rows.alignment[start:end])
+        fits = _unit_fits(facts)
         for i in range(recall_tokens(scan, tokens[row], own)):
             token, line = tokens[row, i], features[row, i]
-            scores[row, i] = max(rows.logits[row, token] - rows.totals[row], np.float32(-60))
+            value = logit(rows.logits, row, token)
+            scores[row, i] = max(value - rows.totals[row], np.float32(-60))
             _model_features(line[:5], scores[row, i], rows.scores[row])
             nearest, holders = _memory_features(line[5:27], token, facts, scan)
             _text_features(line[27:40], token, kinds[token], facts.copy, history)
@@ -72,10 +75,13 @@ def describe(rows: Rows, kinds: Array) -> Described:
                 _link_features(line[52:63], nearest, facts, scan, attention, kinds)
                 _company_features(line[63:70], holders, scan.units[nearest], facts)
                 # How much less the model expects the token now than it did in that unit.
-                change = rows.logits[row, token] - facts.states.view(np.float32)[nearest, LOGIT]
+                change = value - facts.states.view(np.float32)[nearest, LOGIT]
                 line[70] = min(max(change / 4, -3), 3)
                 line[71] = line[70] * max(scan.similarity[nearest] - 0.5, 0) * 2
+                _trust_features(line[72:78], nearest, facts, scan, fits, rows.totals[row])
+                _ahead_features(line[78:82], nearest, facts, scan, history)
                 support[row, i] = scan.units[nearest] if scan.similarity[nearest] > _CLOSE else -1
+        _rival_features(features[row])
     return Described(tokens, scores, support, features)
 
 
@@ -231,6 +237,56 @@ def _company_features(line: Floats, holders: int, unit: int, facts: Facts) -> No
     line[4] = 2 * (line[2] - line[0])
     line[5] = facts.extras[unit, 0] == 0
     line[6] = len(facts.counts) / 16
+
+
+@kernel
+def _unit_fits(facts: Facts) -> Floats:
+    """Each unit's mean logit. A target that does not translate its source has a low one."""
+    logits, fits = facts.states.view(np.float32)[:, LOGIT], np.empty(len(facts.counts), np.float32)
+    start = 0
+    for unit, count in enumerate(facts.counts):
+        fits[unit], start = logits[start : start + count].mean(), start + count
+    return fits
+
+
+@kernel
+def _trust_features(
+    line: Floats, state: int, facts: Facts, scan: Scan, fits: Floats, total: float
+) -> None:
+    """Whether the state's unit looks like a true translation, and the state like a sure choice."""
+    unit, own = scan.units[state], facts.states.view(np.float32)[state, LOGIT]
+    first = facts.counts[:unit].sum()
+    line[0] = min(max((fits[unit] - np.median(fits)) / 3, -3), 3)
+    line[1] = min(max((own - fits[unit]) / 5, -3), 3)
+    line[2] = min(max((own - total) / 5, -3), 3)
+    line[3] = min(max(np.log(facts.counts[unit] / (len(facts.copy) + 1)), -2), 2)
+    line[4] = facts.states[first : first + facts.counts[unit], COPIED].mean()
+    line[5] = (state - first) / facts.counts[unit]
+
+
+@kernel
+def _ahead_features(line: Floats, state: int, facts: Facts, scan: Scan, history: Ints) -> None:
+    """How much of the state's unit has been said, and whether what follows it is stale or said."""
+    unit = scan.units[state]
+    first = facts.counts[:unit].sum()
+    for earlier in range(first, state):
+        line[0] += (count_of(history, scan.tokens[earlier]) > 0) / (state - first)
+    for token in history:
+        line[1] += (count_of(scan.tokens[first : first + facts.counts[unit]], token) > 0) / len(
+            history
+        )
+    for ahead in range(state + 1, min(state + 4, first + facts.counts[unit])):
+        token = scan.tokens[ahead]
+        line[2] += (facts.states[ahead, COPIED] and not count_of(facts.copy, token)) / 2
+        line[3] += (_longest_run(history, scan.tokens[first:ahead], token) > 1) / 2
+
+
+@kernel
+def _rival_features(lines: Floats) -> None:
+    """What the memory says for the model's own choice, and for its best-backed candidate."""
+    for place, feature in enumerate((5, 17, 23)):  # Votes, similarity and agreement.
+        lines[:, 82 + place] = lines[0, feature]
+        lines[:, 85 + place] = lines[:, feature].max()
 
 
 @kernel

@@ -1,19 +1,25 @@
 """The gate: a small network that adds a score to each candidate's log-probability."""
 
-import itertools
-from collections.abc import Iterable, Sequence
+import functools
+import hashlib
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, ints, kernel, starts_of
-from dejadit.decoding.candidates import IMPOSSIBLE, Candidates, insert_ranked
+from dejadit.arrays import Array, Floats, Ints, insert_ranked, ints, joined, kernel, starts_of
+from dejadit.decoding.candidates import IMPOSSIBLE, Candidates
 from dejadit.decoding.request import Step
+from dejadit.memory.memory import Memory
+from dejadit.methods.codec import Codec
 from dejadit.methods.recall import features
 from dejadit.methods.recall.evidence import EVERY_TOKEN, NO_EVIDENCE, UNRELATED, count_of
 from dejadit.methods.recall.states import UnitStates
 from dejadit.models.tokenizer import Tokenizer
+from dejadit.paths import staged
 
 SHIPPED = Path(__file__).with_name("gate.npz")
 _DOUBTED = 0.5  # What is left of the gate's say where it is doubted.
@@ -29,9 +35,33 @@ class GateWeights(NamedTuple):
     last: Floats
 
     @classmethod
-    def load(cls, path: Path = SHIPPED) -> "GateWeights":
+    def load(cls, path: Path) -> "GateWeights":
         with np.load(path) as file:
             return cls(*(file[name] for name in cls._fields))
+
+    @classmethod
+    @functools.cache
+    def shipped(cls) -> "GateWeights":
+        return cls.load(SHIPPED)
+
+    @classmethod
+    def tuned_or_shipped(cls, path: Path) -> "GateWeights":
+        with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return cls.load(path)
+        return cls.shipped()
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with staged(path) as scratch:
+            np.savez(scratch, **self._asdict())
+
+
+def tuned_path(memory: Memory, codec: Codec) -> Path:
+    about = (codec.model.fingerprint, codec.languages, features.FEATURES)
+    return (
+        memory.derived
+        / f"gate-{hashlib.blake2b(ascii(about).encode(), digest_size=8).hexdigest()}.npz"
+    )
 
 
 class Describer:
@@ -42,8 +72,8 @@ class Describer:
     def __call__(self, step: Step) -> features.Described:
         rows = features.Rows(
             ints([item.handle if item else NO_EVIDENCE for item in step.evidence]),
-            _flatten(output.tokens for output in step.outputs),
-            _flatten(output.alignment for output in step.outputs),
+            joined(output.tokens for output in step.outputs),
+            joined(output.alignment for output in step.outputs),
             starts_of([len(output.tokens) for output in step.outputs]),
             step.attention,
             self._states.standardise(step.keys),
@@ -53,17 +83,15 @@ class Describer:
 
 
 class Gate:
-    def __init__(self, describer: Describer, weights: GateWeights) -> None:
+    def __init__(self, describer: Describer) -> None:
         self._describer = describer
-        self._weights = weights
 
     def __call__(self, step: Step) -> Candidates:
-        stances = ints([item.stance if item else (0, 0) for item in step.evidence])
-        return _rescore(self._describer(step), self._weights, stances)
-
-
-def _flatten(rows: Iterable[Sequence[int]]) -> Ints:
-    return np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+        described = self._describer(step)
+        for weights in {id(item.weights): item.weights for item in step.evidence if item}.values():
+            stances = [e.stance if e and e.weights is weights else (0, 0) for e in step.evidence]
+            _gate_rows(described, weights, ints(stances))
+        return _ranked(described)
 
 
 def _token_kinds(tokenizer: Tokenizer) -> Array:
@@ -114,14 +142,19 @@ def _gate(described: features.Described, row: int, weights: GateWeights, stance:
 
 
 @kernel
-def _rescore(described: features.Described, weights: GateWeights, stances: Ints) -> Candidates:
+def _gate_rows(described: features.Described, weights: GateWeights, stances: Ints) -> None:
+    for row in range(len(stances)):
+        if stances[row, 0]:
+            _gate(described, row, weights, stances[row])
+
+
+@kernel
+def _ranked(described: features.Described) -> Candidates:
     count, width = described.tokens.shape
     tokens, support = np.zeros((count, width), np.int64), np.full((count, width), -1, np.int64)
     scores = np.full((count, width), IMPOSSIBLE, np.float32)
     order = np.zeros(width, np.int64)
     for row in range(count):
-        if stances[row, 0]:
-            _gate(described, row, weights, stances[row])
         used = count_of(described.scores[row] > IMPOSSIBLE / 2, True)
         for i in range(used):
             insert_ranked(order, scores[row], i, described.scores[row, i])

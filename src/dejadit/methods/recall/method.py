@@ -2,10 +2,11 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
@@ -13,10 +14,11 @@ from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.codec import Codec
 from dejadit.methods.recall.carry_over import carried_over
 from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Evidence
-from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights
-from dejadit.methods.recall.states import Texts, UnitStates
+from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights, tuned_path
+from dejadit.methods.recall.states import TOKEN, UnitStates
 from dejadit.methods.retrieval import Found, retrieve
 from dejadit.methods.spelling import spell
+from dejadit.models.interface import Tokens
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 
@@ -25,19 +27,19 @@ _CHECKED = 4
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 
 
-class _Found(NamedTuple):
+class Recalled(NamedTuple):
     unit: Unit
     score: float
-    texts: Texts
     states: bytes
 
 
 @dataclass(frozen=True)
-class _RecallPlan:
+class RecallPlan:
     codec: Codec
     states: UnitStates
+    weights: GateWeights
     sentence: Protected
-    found: Sequence[_Found]
+    found: Sequence[Recalled]
     doubt: int = NO_TOKEN
 
     @functools.cached_property
@@ -47,11 +49,13 @@ class _RecallPlan:
             [item.states for item in self.found],
             self.states.words,
             [item.score for item in self.found],
-            self.codec.tokenizer.target.encode(self.sentence.text),
+            request.copy,
             self.states.source_words(request.source),
             self.doubt,
+            self.weights,
         )
-        return replace(request, evidence=evidence)
+        examples = functools.partial(_examples, self.states, self.found, request.copy)
+        return replace(request, evidence=evidence, drafter=Drafter(examples))
 
     def revise(self, output: Output) -> Plan | None:
         """While the output only repeats a match: doubt one word, then every word, then give up."""
@@ -71,33 +75,33 @@ class _RecallPlan:
         shaping = [
             self.found[n] for n in numbers if n in decisive or self.found[n].score >= _FOLLOWED
         ]
-        unknown = self.codec.tokenizer.target.unknown in output.tokens
-        examples = [item.texts[1] for item in (self.found if unknown else shaping)]
+        speller = self.codec.tokenizer.target
+        examples = [
+            self.codec.unit_texts(item.unit)[1]
+            for item in (self.found if speller.unknown in output.tokens else shaping)
+            if not all(map(speller.spells, set(item.unit.target.text)))
+        ]
         return Draft(
             spell(self.codec.tokenizer, output.tokens, [*spellings, *examples]),
             [Match.of(item.unit, self.sentence.original, item.score) for item in shaping],
         )
 
 
+def _examples(states: UnitStates, found: Sequence[Recalled], copy: Tokens) -> Iterator[Tokens]:
+    yield from (states.split(item.states)[1][:-1, TOKEN].tolist() for item in found)
+    yield copy
+
+
 class Recall:
-    def __init__(
-        self,
-        codec: Codec,
-        memories: Sequence[Memory],
-        options: Options,
-        weights: GateWeights | None = None,
-    ) -> None:
-        self._codec = codec
+    def __init__(self, codec: Codec, memories: Sequence[Memory], options: Options) -> None:
+        self.codec, model = codec, codec.model
         self._memories = memories
         self._threshold = options.threshold or 0
         self._units = options.matches or UNITS
-        self.states = codec.model.shared((UnitStates, codec), lambda: UnitStates(codec))
-        self.describer = codec.model.shared(
-            Describer, lambda: Describer(codec.tokenizer, self.states)
-        )
-        # Sentences share a batch only if they share the gate.
-        shipped = codec.model.shared(Gate, lambda: Gate(self.describer, GateWeights.load()))
-        self.rescorer = Gate(self.describer, weights) if weights else shipped
+        self.states = model.shared((UnitStates, codec), lambda: UnitStates(codec))
+        self.describer = model.shared(Describer, lambda: Describer(codec.tokenizer, self.states))
+        self.rescorer = model.shared(Gate, lambda: Gate(self.describer))  # One, for shared batches.
+        self.weights = GateWeights.tuned_or_shipped(tuned_path(memories[0], codec))
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
         best = math.ceil(self._units * BY_SCORE / UNITS)
@@ -108,21 +112,17 @@ class Recall:
             self._threshold,
         )
         chosen = [found[:MAX_UNITS] for found in ranked]
-        loaded = {memory: self._load(memory, chosen) for memory in self._memories}
+        states = {memory: self._load(memory, chosen) for memory in self._memories}
         return [
-            self._plan(s, [_Found(f.unit, f.score, *loaded[f.memory][f.unit.id]) for f in found])
+            self._plan(s, [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in found])
             for s, found in zip(sentences, chosen, strict=True)
         ]
 
-    def _load(
-        self, memory: Memory, chosen: Sequence[list[Found]]
-    ) -> dict[int, tuple[Texts, bytes]]:
+    def _load(self, memory: Memory, chosen: Sequence[list[Found]]) -> dict[int, bytes]:
         units = {f.unit.id: f.unit for found in chosen for f in found if f.memory is memory}
-        texts = {number: self._codec.unit_texts(unit) for number, unit in units.items()}
-        states = self.states.get(memory.states, list(texts.values()))
-        return {number: (pair, states[pair]) for number, pair in texts.items()}
+        return dict(zip(units, self.states.get(memory.states, list(units.values())), strict=True))
 
-    def _plan(self, sentence: Protected, found: Sequence[_Found]) -> Plan:
+    def _plan(self, sentence: Protected, found: Sequence[Recalled]) -> Plan:
         if not found:
-            return PlainPlan(self._codec, sentence.text)
-        return _RecallPlan(self._codec, self.states, sentence, found)
+            return PlainPlan(self.codec, sentence.text)
+        return RecallPlan(self.codec, self.states, self.weights, sentence, found)

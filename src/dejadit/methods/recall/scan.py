@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, fast_exp, kernel
-from dejadit.decoding.candidates import insert_ranked
+from dejadit.arrays import Array, Floats, Ints, fast_exp, insert_ranked, kernel
 from dejadit.methods.recall.evidence import Facts, count_of
 from dejadit.methods.recall.states import HEADER_WORDS, MIDDLE, SCALE, TOKEN
 

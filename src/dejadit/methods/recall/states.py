@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, kernel
-from dejadit.decoding.candidates import insert_ranked
+from dejadit.arrays import Array, Floats, insert_ranked, kernel
 from dejadit.memory.state_cache import StateCache
+from dejadit.memory.unit import Unit
 from dejadit.methods.codec import Codec
 from dejadit.methods.recall.source_words import SourceWords
 from dejadit.models.model import Calibration
@@ -19,7 +19,7 @@ TOKEN, COPIED, SCALE, LOGIT, LINKS, HEADER_WORDS = 0, 1, 2, 3, 4, 7
 LINK_COUNT = HEADER_WORDS - LINKS
 MIDDLE = 7.5  # The four-bit value that stands for zero.
 _STEP = 0.335  # In standard deviations: the best uniform 16-level step for a normal distribution.
-_LAYOUT = 1
+_LAYOUT = 2  # Raise it when states, or the way that units are shown to the model, change.
 
 Texts = tuple[str, str]
 
@@ -38,26 +38,29 @@ class UnitStates:
         padded[:, : keys.shape[1]] = (keys - self.centre) / self.spread
         return padded
 
-    def get(self, cache: StateCache, units: Sequence[Texts]) -> dict[Texts, bytes]:
-        keys = {texts: self._key(texts) for texts in units}
-        found = cache.get(list(keys.values()))
-        if missing := [texts for texts, key in keys.items() if key not in found]:
-            fresh = dict(zip(map(keys.__getitem__, missing), self._compute(missing), strict=True))
+    def get(self, cache: StateCache, units: Sequence[Unit]) -> list[bytes]:
+        keys = list(map(self._key, units))
+        found = cache.get(keys)
+        if missing := {
+            key: unit for key, unit in zip(keys, units, strict=True) if key not in found
+        }:
+            texts = list(map(self._codec.unit_texts, missing.values()))
+            fresh = dict(zip(missing, self.compute(texts), strict=True))
             cache.put(fresh)
             found |= fresh
-        return {texts: found[key] for texts, key in keys.items()}
+        return list(map(found.__getitem__, keys))
 
     def split(self, blob: bytes) -> tuple[Array, Array]:
         """A stored unit's head (its source's words, after their number) and its states."""
         stored = np.frombuffer(blob, np.int32)
         return stored[: 1 + stored[0]], stored[1 + stored[0] :].reshape(-1, self.words)
 
-    def _key(self, texts: Texts) -> bytes:
-        return hashlib.blake2b(
-            "\0".join([self._identity, *texts]).encode(), digest_size=16
-        ).digest()
+    def _key(self, unit: Unit) -> bytes:
+        codes = ascii((unit.source.codes, unit.target.codes)) if unit.source.codes else ""
+        parts = (self._identity, unit.source.text, unit.target.text, codes)
+        return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
 
-    def _compute(self, units: Sequence[Texts]) -> list[bytes]:
+    def compute(self, units: Sequence[Texts]) -> list[bytes]:
         codec, speller = self._codec, self._codec.tokenizer.target
         pairs = [(codec.source_tokens(s), codec.target_tokens(t)) for s, t in units]
         blobs = []

@@ -35,9 +35,9 @@ def warm(memory: Memory, codec: Codec) -> WarmReport:
                 units = next(groups, None) if room > 0 else None
             if not units:
                 return
-            cached = states.get(memory.states, list(map(codec.unit_texts, units)))
+            cached = states.get(memory.states, units)
             with lock:
-                room -= sum(map(len, cached.values()))
+                room -= sum(map(len, cached))
                 done += len(units)
             advance(len(units))
 
