@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -36,6 +37,8 @@ def home(tmp_path, monkeypatch, models_folder):
     folder.mkdir()
     (folder / "models").symlink_to(models_folder)
     monkeypatch.setenv("DEJADIT_HOME", str(folder))
+    for name in ("DEJADIT_DATABASE", "DEJADIT_TENANT"):
+        monkeypatch.delenv(name, raising=False)
     return folder
 
 
@@ -127,3 +130,29 @@ def key(server, tmp_path):
     memory = Memory.open("pumps", "en", "de", tenant=tmp_path.name)
     memory.import_file(ROOT / "examples" / "memory.tsv")
     return new_key(tmp_path.name, "pumps")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from postgres import running_postgres
+
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server, monkeypatch):
+    """A new, empty database, which the test's store then is."""
+    monkeypatch.setenv("DEJADIT_DATABASE", postgres_server.new_database())
+    return postgres_server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request):
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+
+
+def dense_logits(runner, advance):
+    logits = runner.logits(advance, np.arange(len(advance.hidden)))
+    return logits.inputs @ logits.table.weights.T * logits.table.scales + logits.table.bias

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from conftest import T5
+from conftest import T5, dense_logits
 from huggingface_hub import hf_hub_download
 
 from dejadit.decoding.batch import Batch
@@ -57,7 +57,7 @@ def models(request, tmp_path):
     else:
         theirs = checkpoints.marian(folder, **MARIANS[request.param])
         texts = checkpoints.sentences(checkpoints.SOURCE_WORDS, 5)
-    ours = load_model(folder, int8=False)
+    ours = load_model(folder, "float32")
     return ours, theirs, [[*ours.tokenizer.source.encode(t), ours.tokenizer.end] for t in texts]
 
 
@@ -96,7 +96,7 @@ def test_logits_and_searches_equal_those_of_transformers(models):
     # Long enough to reach T5's logarithmic position buckets.
     targets = [[ours.start, *(3 + n % 40 for n in range(9 + 13 * i))] for i in range(len(sources))]
     advance = runner.advance(runner.encode(sources), targets)
-    logits = runner.logits(advance, np.arange(len(advance.hidden)))
+    logits = dense_logits(runner, advance)
     expected = torch.cat(
         [
             theirs(torch.tensor([source]), decoder_input_ids=torch.tensor([target])).logits[0]
@@ -147,11 +147,11 @@ def test_int8_is_close_to_float32(family, tmp_path):
     if family == "marian":
         checkpoints.marian(name := tmp_path / "model")
     probabilities = []
-    for model in (load_model(name), load_model(name, int8=False)):
+    for model in (load_model(name), load_model(name, "float32")):
         runner = model.runner()
         tokens = model.tokenizer.source.encode("open the valve slowly")
         advance = runner.advance(runner.encode([[*tokens, 1]]), [[model.start, *tokens]])
-        logits = runner.logits(advance, np.arange(len(tokens)))
+        logits = dense_logits(runner, advance)
         probabilities.append(torch.tensor(logits).softmax(1))
     assert 0 < (probabilities[0] - probabilities[1]).abs().max() < 0.15
 

@@ -1,5 +1,5 @@
 import gzip
-import sqlite3
+import os
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -8,9 +8,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from conftest import pairs
 
-from dejadit import DejaditError, Memory
+from dejadit import DejaditError, Glossary, Memory
 from dejadit.memory import schema
+from dejadit.memory.database import Database
 from dejadit.memory.state_cache import StateCache
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def test_a_unit_keeps_its_context_file_and_time(memory, write):
@@ -87,6 +90,21 @@ def test_writers_do_not_lose_one_anothers_units():
         assert len(set(pool.map(add, range(40)))) == len(Memory.open("shared")) == 40
 
 
+def test_editing_undoing_and_glossaries(memory, write):
+    memory.import_file(write("a.tsv", "one\teins\ntwo\tzwei\n"))
+    first, _ = memory
+    memory.edit(first.id, target="Eins")
+    assert memory.undo()[1] == 1
+    assert pairs(memory) == [("one", "Eins")]
+    assert memory.facing("de", "en").search("Eins")[0].target == "one"
+    terms = write("terms.csv", "en,de\nvalve,Hahn\npump,Pumpe\n")
+    reports = [Glossary.import_into("terms", [terms], None, None) for _ in range(2)]
+    assert [(report.added, report.duplicates) for report in reports] == [(2, 0), (0, 2)]
+    Glossary.open("terms").remove("pump")
+    assert [term.target for term in Glossary.open("terms")] == ["Hahn"]
+    assert Glossary.all(tenant="other") == Memory.all(tenant="other") == []
+
+
 def test_the_migrations_build_the_schema(memory):
     with memory.store.database.read() as connection:
         context = MigrationContext.configure(connection)
@@ -95,10 +113,10 @@ def test_the_migrations_build_the_schema(memory):
 
 
 def test_a_store_from_a_later_release_is_left_alone(memory, home):
-    with sqlite3.connect(home / "memories.db") as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with memory.store.database.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(DejaditError, match="newer dejadit"):
-        Memory.open("test")
+        Database(home, os.environ.get("DEJADIT_DATABASE", ""))
 
 
 def test_the_state_cache_keeps_to_its_limit_by_dropping_the_oldest(home, monkeypatch):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from conftest import T5
+from conftest import T5, dense_logits
 from toy import WORDS, toy_pairs, write_toy
 
 from dejadit import DejaditError, Glossary, Memory, Options, TrainingOptions, Translator, train
@@ -107,7 +107,7 @@ def both_logits(network, model, example):
     runner = model.runner()
     advance = runner.advance(runner.encode([example.source], [example.matches]), [fed])
     expected = network.logits([example], torch.tensor([fed]))[0].detach().numpy()
-    return runner.logits(advance, np.arange(len(fed)))[:, : expected.shape[1]], expected
+    return dense_logits(runner, advance)[:, : expected.shape[1]], expected
 
 
 @pytest.mark.parametrize("architecture", EVERY)
@@ -126,7 +126,7 @@ def test_a_killed_and_resumed_run_learns_the_toy_task(trained, architecture):
 @pytest.mark.parametrize("architecture", NEURAL)
 def test_the_engine_translates_as_torch_does(trained, architecture):
     folder = trained(architecture)
-    network, model = torch_network(folder, architecture), load_model(folder, int8=False)
+    network, model = torch_network(folder, architecture), load_model(folder, "float32")
     codec = Codec(model, Languages("en", "de"))
     translator = Translator("en", "de", model=model)
     for n, (source, target) in enumerate(UNSEEN[:8]):
@@ -223,7 +223,10 @@ def test_a_base_is_fine_tuned_and_runs_the_same_in_the_engine(base, toy_file, tm
     name = T5 if base == "t5" else str(tmp_path / "base")
     options = TrainingOptions("rat-sep", name, steps=2, batch_tokens=30, held_out=2, matches=2)
     train(toy_file, tmp_path / "out", "en", "de", options)
-    network, model = torch_network(tmp_path / "out", "rat-sep"), load_model(tmp_path / "out", False)
+    network, model = (
+        torch_network(tmp_path / "out", "rat-sep"),
+        load_model(tmp_path / "out", "float32"),
+    )
     codec = Codec(model, Languages("en", "de"))
     tokens = (codec.source_tokens("open the valve"), codec.target_tokens("der Hahn"))
     example = Example(*tokens, [codec.match_tokens("die Pumpe")])

@@ -17,8 +17,9 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser():
+    if not (path := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
     with sync_playwright() as playwright:
-        path = os.environ.get("CHROMIUM") or shutil.which("chromium")  # Else Playwright's own.
         yield playwright.chromium.launch(
             executable_path=path, args=["--disable-background-networking"]
         )

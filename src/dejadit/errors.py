@@ -16,6 +16,10 @@ class TooLarge(DejaditError):
     """The input is past a stated limit."""
 
 
+class Damaged(DejaditError):
+    """A model's file is missing or cut off."""
+
+
 class Unavailable(DejaditError):
     """Not the input's fault: the database or the disk is failing. It may work later."""
 

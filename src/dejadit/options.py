@@ -7,7 +7,12 @@ from dejadit.errors import DejaditError
 
 MethodName = Literal["auto", "plain", "recall", "prompt", "fragments", "rat"]
 TemplateName = Literal["directly", "comma", "semicolon", "conjunction", "parenthesis"]
-_CHOICES = {"method": get_args(MethodName), "template": get_args(TemplateName)}
+DeviceName = Literal["cpu", "cuda"]
+_CHOICES = {
+    "device": get_args(DeviceName),
+    "method": get_args(MethodName),
+    "template": get_args(TemplateName),
+}
 _RANGES = {"beam": (1, 16), "threshold": (0, 1), "matches": (1, 30)}
 
 
@@ -19,6 +24,7 @@ class Options:
     threshold: float | None = None  # The least best match to use. By default, the method's own.
     matches: int | None = None  # Units for each sentence. By default, the method's own number.
     reuse: bool = True  # Whether an exact match skips the model.
+    device: DeviceName = "cpu"
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -29,3 +35,7 @@ class Options:
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise DejaditError(f"--{name} is {value}. Choose one from {low} to {high}.")
+
+    @property
+    def precision(self) -> Literal["int8", "half"]:
+        return "half" if self.device == "cuda" else "int8"

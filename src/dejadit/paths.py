@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, Unavailable
 
 StrPath = str | os.PathLike[str]
 
@@ -29,18 +29,24 @@ def home() -> Path:
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """Yield a scratch path for a file or folder, which replaces `path` if the block succeeds."""
+def staged(path: Path, exclusive: bool = False) -> Iterator[Path]:
+    """Yield a scratch path for a file or folder, which replaces `path` if the block succeeds.
+
+    A caller that is `exclusive`, by a lock, also clears what a killed one has left.
+    """
     if path.is_char_device() or path.is_fifo():  # Such as /dev/stdout: nothing to replace.
         yield path
         return
     final = path.resolve()
+    prefix = f".staged-{final.name}-" if exclusive else ".staged-"
     try:
-        with tempfile.TemporaryDirectory(prefix=".staged-", dir=final.parent) as folder:
+        for leftover in final.parent.glob(f"{prefix}*") if exclusive else ():
+            shutil.rmtree(leftover, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=prefix, dir=final.parent) as folder:
             scratch = Path(folder, final.name)
             yield scratch
             if final.is_file():
                 shutil.copymode(final, scratch)
             scratch.replace(final)
     except OSError as error:
-        raise DejaditError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise Unavailable(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -5,10 +5,10 @@ import importlib.metadata
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from dejadit.checks.rules import Checker
-from dejadit.checks.sensitive import read_rules
+from dejadit.checks.sensitive import Rule, read_rules
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Languages, check_input
 from dejadit.memory.glossary import Glossary
@@ -22,6 +22,7 @@ from dejadit.methods.recall.warming import WarmReport, warm
 from dejadit.methods.reuse import Query
 from dejadit.models.library import load_default_model, load_model
 from dejadit.models.model import Model
+from dejadit.models.runtime import check_gpu
 from dejadit.options import Options
 from dejadit.paths import StrPath
 from dejadit.result import Result
@@ -45,7 +46,7 @@ class Translator:
         glossary: Glossary | StrPath | Sequence[Glossary | StrPath] | None = None,
         model: StrPath | Model | Callable[[], Model] | None = None,
         options: Options | None = None,
-        sensitive: StrPath | None = None,
+        sensitive: StrPath | Sequence[Rule] | None = None,
     ) -> None:
         self.languages = Languages(normalise(source), normalise(target))
         self.options = options or Options()
@@ -53,12 +54,18 @@ class Translator:
         self.memories = [each.facing(*self.languages) for each in memories]
         given = [glossary] if isinstance(glossary, Glossary | str | os.PathLike) else glossary or ()
         self.glossaries = [Glossary.of(each, self.languages) for each in given]
-        self._sensitive = read_rules(Path(sensitive)) if sensitive else []
+        is_file = isinstance(sensitive, str | os.PathLike) and sensitive
+        self.sensitive = read_rules(Path(is_file)) if is_file else cast(list[Rule], sensitive or [])
         self._finder: tuple[object, TermFinder] | None = None
+        precision = self.options.precision
+        if precision == "half":
+            check_gpu()
         self._named_model = model is not None
-        self._load = model if callable(model) else lambda: load_default_model(self.languages)
+        self._load = (
+            model if callable(model) else lambda: load_default_model(self.languages, precision)
+        )
         if model is not None and not callable(model):
-            loaded = model if isinstance(model, Model) else load_model(os.fspath(model))
+            loaded = model if isinstance(model, Model) else load_model(os.fspath(model), precision)
             self.codec = Codec.shared(loaded, self.languages)
             method_name(loaded, self.options.method)  # Refuses one that the model cannot use.
 
@@ -87,7 +94,7 @@ class Translator:
         results = Pipeline(
             self.memories if options.reuse and options.method != "plain" else [],
             lambda: Engine(self.codec, self.method, options.beam, terms),
-            Checker(self.languages, terms, self._sensitive),
+            Checker(self.languages, terms, self.sensitive),
         ).run(queries)
         return [results[query] for query in queries]
 
@@ -102,13 +109,17 @@ class Translator:
     def plan_file(self, source: Path, output: Path | None, options: "FileOptions | None") -> "Job":
         from dejadit.files.job import FileOptions, Job
 
+        return Job(source, output, self.languages, options or FileOptions(), self.settings())
+
+    def settings(self) -> str:
+        """Equal for as long as the translations would be."""
         settings = (
-            *(importlib.metadata.version("dejadit"), self.languages, self.options, self._sensitive),
+            *(importlib.metadata.version("dejadit"), self.languages, self.options, self.sensitive),
             self._named_model and self.codec.model.fingerprint,
-            [(memory.store.uid, memory.store.revision()) for memory in self.memories],
+            [memory.version() for memory in self.memories],
             [list(glossary) for glossary in self.glossaries],
         )
-        return Job(source, output, self.languages, options or FileOptions(), ascii(settings))
+        return ascii(settings)
 
     def translate_jobs(self, jobs: Sequence["Job"]) -> None:
         """Several files at once, so that a segment that they share is translated once."""
@@ -121,6 +132,9 @@ class Translator:
         """Compute now what recall would otherwise compute when it first uses each unit."""
         method_name(self.codec.model, "recall")
         return [warm(memory, self.codec) for memory in self.memories]
+
+    def forget_checkpoints(self) -> None:
+        """Called when the output is written. Only a translator on a cluster keeps any."""
 
     def term_count(self) -> int:
         return len(self._finder[1]) if self._finder else 0

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from dejadit.errors import DejaditError
+from dejadit.options import DeviceName
 
 if TYPE_CHECKING:
     from dejadit import Glossary, Memory
@@ -18,6 +19,7 @@ Source = Annotated[str | None, typer.Option("--from", metavar="LANG", help="The 
 Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The target language.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
 Beam = Annotated[int, typer.Option(help="The beam's width; 1 is greedy search.")]
+Device = Annotated[DeviceName, typer.Option(help="cuda is an NVIDIA GPU.")]
 Threshold = Annotated[
     float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")
 ]

@@ -59,6 +59,7 @@ def evaluate(
     compare: Others = None,
     threshold: arguments.Threshold = None,
     beam: arguments.Beam = 1,
+    device: arguments.Device = "cpu",
     reuse: Annotated[bool, typer.Option(help="Whether exact matches skip the model.")] = True,
     lines: Annotated[int, typer.Option(help="The most lines to hold out.")] = 500,
     sweep: Annotated[
@@ -75,7 +76,7 @@ def evaluate(
 
     if report and not report.parent.is_dir():
         raise DejaditError(f"Cannot write {report}: its folder does not exist.")
-    options = Options(beam=beam, threshold=threshold, reuse=reuse)
+    options = Options(beam=beam, threshold=threshold, reuse=reuse, device=device)
     found = _comparison(context, options, lines).evaluate(sensitive, sweep)
     if report:
         from dejadit.evaluation.report import write_report

@@ -8,6 +8,7 @@ import typer
 
 from dejadit.cli import (
     console,
+    database,
     evaluate,
     glossary,
     inspect,
@@ -37,6 +38,7 @@ app.add_typer(serve.keys, name="keys")
 app.add_typer(evaluate.rate, name="rate")
 app.add_typer(memory.app, name="memory")
 app.add_typer(glossary.app, name="glossary")
+app.add_typer(database.app, name="database")
 app.add_typer(models.app, name="models")
 
 

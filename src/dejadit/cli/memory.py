@@ -157,10 +157,13 @@ def delete(name: Name) -> None:
 
 
 @app.command()
-def warm(name: Name, model: arguments.ModelName = None) -> None:
+def warm(name: Name, model: arguments.ModelName = None, device: arguments.Device = "cpu") -> None:
     """Run every unit through the model now, so that translating is at full speed at once."""
     memory = dejadit.Memory.open(name)
-    (report,) = dejadit.Translator(memory.source, memory.target, memory=memory, model=model).warm()
+    options = dejadit.Options(device=device)
+    (report,) = dejadit.Translator(
+        memory.source, memory.target, memory=memory, model=model, options=options
+    ).warm()
     print(f"{memory.name}: {report.units:,} units are warm")
     if report.left_out:
         console.say(f"The cache has no room for {report.left_out:,} more. Raise DEJADIT_CACHE_MB.")

@@ -44,13 +44,14 @@ def serve(
     opus_cat_port: Annotated[
         int, typer.Option(min=0, max=65535, help="Their port.")
     ] = Settings.opus_cat_port,
+    device: arguments.Device = "cpu",
 ) -> None:
     """Serve the workbench, the REST API, and the protocols of other engines."""
     with needs_extra("server", "The server"):
         from dejadit.server.running import run
 
     named = (model or [], memory or [], glossary or [])
-    run(Settings(host, port, *named, beam, index_mb, upload_mb, opus_cat, opus_cat_port))
+    run(Settings(host, port, *named, beam, index_mb, upload_mb, opus_cat, opus_cat_port, device))
 
 
 def _keys() -> "Keys":

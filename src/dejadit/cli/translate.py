@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from dejadit.cli import arguments, console
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, needs_extra
 from dejadit.options import MethodName, Options, TemplateName
 from dejadit.paths import staged
 
@@ -39,6 +39,10 @@ def translate(
     ] = Options.template,
     threshold: arguments.Threshold = None,
     beam: arguments.Beam = 1,
+    device: arguments.Device = "cpu",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS|local", help="Spread it over a Ray cluster.")
+    ] = None,
     sensitive: arguments.Sensitive = None,
     output: Annotated[
         str | None,
@@ -53,10 +57,11 @@ def translate(
     as_json: arguments.Json = False,
 ) -> None:
     """Translate files, or standard input line by line."""
-    from dejadit import Translator
     from dejadit.files.planning import declared_languages, find_inputs
 
-    options = Options(method=method, beam=beam, template=template, threshold=threshold)
+    options = Options(
+        method=method, beam=beam, template=template, threshold=threshold, device=device
+    )
     inputs = find_inputs(files or [])
     targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]
     if len(targets) > 1 and not (inputs and output and "{lang}" in output):
@@ -64,8 +69,9 @@ def translate(
     if inputs and not (source and target):
         declared = declared_languages(inputs[0].path, source_column, target_column)
         source, targets = source or declared[0], targets if target else [declared[1]]
+    kind = _translator_kind(ray)
     translators = [
-        Translator(
+        kind(
             *pair,
             memory=memories,
             glossary=terms,
@@ -75,22 +81,38 @@ def translate(
         )
         for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
     ]
-    if not inputs:
+    if inputs:
+        from dejadit.files.job import FileOptions
+
+        how = FileOptions(retranslate, in_place, source_column, target_column)
+        _translate_files(translators, files or [], output, how, as_json)
+    else:
         with _open_output(output) as stream:
-            _translate_lines(translators[0], stream, as_json)
-        return
-    from dejadit.files.job import FileOptions
-
-    how = FileOptions(retranslate, in_place, source_column, target_column)
-    _translate_files(translators, files or [], output, how, as_json)
+            _translate_lines(translators[0], stream, as_json, all_at_once=bool(ray))
+    for translator in translators:
+        translator.forget_checkpoints()
 
 
-def _translate_lines(translator: "Translator", stream: TextIO, as_json: bool) -> None:
+def _translator_kind(ray: str | None) -> type["Translator"]:
+    if ray is None:
+        from dejadit import Translator
+
+        return Translator
+    with needs_extra("ray", "--ray"):
+        from dejadit.cluster.translator import ClusterTranslator, connect
+    connect(ray)
+    return ClusterTranslator
+
+
+def _translate_lines(
+    translator: "Translator", stream: TextIO, as_json: bool, all_at_once: bool
+) -> None:
     from dejadit.cli.stdin import line_batches
     from dejadit.formats.plain_text import on_one_line
 
     number = 0
-    for lines in line_batches():
+    batches = line_batches()
+    for lines in [[line for batch in batches for line in batch]] if all_at_once else batches:
         results = translator.translate_batch([line.rstrip("\r\n") for line in lines])
         for line, result in zip(lines, results, strict=True):
             number += 1

@@ -139,9 +139,7 @@ def view(
     logits = runner.logits(advance, lines)
     copies = joined(r.copy for r in requests), starts_of([len(r.copy) for r in requests])
     banned = model.tokenizer.never_chosen
-    tokens, scores, totals = best_tokens(
-        runner.rough_scores(logits), logits, *copies, banned, count
-    )
+    tokens, scores, totals = best_tokens(runner.shortlist(logits), logits, *copies, banned, count)
     evidence = [request.evidence for request in requests]
     return Step(evidence, outputs, attention, advance.keys[lines], logits, totals, tokens, scores)
 

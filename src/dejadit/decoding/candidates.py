@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, fast_exp, insert_ranked, kernel
-from dejadit.models.output_layer import SHORTLIST, Logits, logit, shortlist
+from dejadit.models.output_layer import Logits, logit
 
 IMPOSSIBLE = -1e9
 
@@ -20,19 +20,20 @@ class Candidates(NamedTuple):
 
 @kernel
 def best_tokens(
-    rough: Floats, logits: Logits, copies: Ints, starts: Ints, banned: Array, count: int
+    shortlists: Ints, logits: Logits, copies: Ints, starts: Ints, banned: Array, count: int
 ) -> tuple[Ints, Floats, Floats]:
     """The top tokens that are not banned, their log-probabilities, and each line's log-sum-exp.
 
     A line's shortlist also holds its source's own tokens, `copies[starts[line]:starts[line + 1]]`.
     """
-    tokens = np.zeros((len(rough), count), np.int64)
-    scores = np.full((len(rough), count), IMPOSSIBLE, np.float32)
-    totals = np.empty(len(rough), np.float32)
-    listed = np.zeros(SHORTLIST + (starts[1:] - starts[:-1]).max(), np.int64)
+    tokens = np.zeros((len(shortlists), count), np.int64)
+    scores = np.full((len(shortlists), count), IMPOSSIBLE, np.float32)
+    totals = np.empty(len(shortlists), np.float32)
+    listed = np.zeros(shortlists.shape[1] + (starts[1:] - starts[:-1]).max(), np.int64)
     values, seen = np.empty(len(listed), np.float32), np.zeros(len(banned), np.bool_)
-    for line in range(len(rough)):
-        used = shortlist(rough[line], listed[:SHORTLIST])
+    for line in range(len(shortlists)):
+        used = shortlists.shape[1]
+        listed[:used] = shortlists[line]
         seen[listed[:used]] = True
         for token in copies[starts[line] : starts[line + 1]]:
             if not seen[token]:

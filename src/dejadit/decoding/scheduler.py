@@ -165,7 +165,11 @@ class _Worker:
         self, kind: BatchKind, rows_used: int, tokens_used: int
     ) -> list[tuple[_Call, list[Any]]]:
         """Calls take turns, and share the batch's room evenly."""
-        sentences, budget = max(_ROWS // kind.width, 1), _TOKENS / max(kind.width / 2, 1)
+        scale = kind.model.batch_scale
+        sentences, budget = (
+            max(scale * _ROWS // kind.width, 1),
+            scale * _TOKENS / max(kind.width / 2, 1),
+        )
         rows, tokens = sentences - rows_used, budget - tokens_used
         if rows < _REFILL * sentences or tokens < _REFILL * budget:
             return []
@@ -218,7 +222,7 @@ def decode_all(
     Delivery may return another plan for the job, which then joins the running batch.
     """
     sized = deque(sorted(((size(job), job) for job in jobs), key=lambda pair: -pair[0]))
-    workers = core_count()
+    workers = min(core_count(), kind.model.most_workers)
     call = _Call(kind, sized, plan, deliver, workers, sum(s for s, _ in sized) / workers, len(jobs))
     _lanes[in_background.get() or len(jobs) > _URGENT_SENTENCES].submit(call)
     try:

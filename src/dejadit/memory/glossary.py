@@ -52,8 +52,13 @@ class Glossary:
     @classmethod
     def from_file(cls, file: StrPath, source: str, target: str) -> "Glossary":
         """A glossary that lasts as long as this object."""
-        glossary = cls._open(scratch_database(), "", "file", source, target)
-        glossary.import_file(file)
+        languages = Languages(normalise(source), normalise(target))
+        return cls.from_terms(languages, files.read(Path(file), languages))
+
+    @classmethod
+    def from_terms(cls, languages: Languages, found: Iterable[Term]) -> "Glossary":
+        glossary = cls._open(scratch_database(), "", "file", *languages)
+        glossary.add_terms(found)
         return glossary
 
     @classmethod

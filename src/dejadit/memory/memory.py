@@ -1,9 +1,10 @@
 """A translation memory: the public face of the store, the index and the state cache."""
 
+import hashlib
 import itertools
 import shutil
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -104,6 +105,24 @@ class Memory:
             store = Store.create(database, connection, "", name, languages)
             store.insert(connection, entries, name)
         return cls(store, cache_scope)
+
+    @classmethod
+    def from_numbered(
+        cls, languages: Languages, entries: Mapping[int, Entry], cache_scope: str
+    ) -> "Memory":
+        """A short-lived copy of another machine's memory, with its units' own ids."""
+        memory = cls.from_entries("copy", languages, [], cache_scope)
+        memory.store.insert_numbered(entries)
+        return memory
+
+    def version(self) -> object:
+        """Equal for as long as the units are. A file's memory is a new one in each run."""
+        if not self.states.scope.startswith("file:"):
+            return self.store.uid, self.store.revision()
+        digest = hashlib.blake2b(digest_size=16)
+        for unit in self:
+            digest.update(ascii((unit.source, unit.target, unit.context)).encode())
+        return digest.hexdigest()
 
     def without(self, ids: Container[int]) -> "Memory":
         """A short-lived copy that lacks these units, and shares this memory's cached states."""

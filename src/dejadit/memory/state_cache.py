@@ -83,6 +83,12 @@ class StateCache:
 
         self._attempt(delete)
 
+    def scopes(self) -> list[str]:
+        """Of the whole cache."""
+        rows: list[tuple[str]] = []
+        self._attempt(lambda c: rows.extend(c.execute("SELECT DISTINCT scope FROM states")))
+        return [scope for (scope,) in rows]
+
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
         try:
             connection = self._connect()

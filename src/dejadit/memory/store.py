@@ -1,7 +1,7 @@
 """Every query on one memory's rows."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -147,6 +147,13 @@ class Store:
         if not added and connection.execute(same_file).scalar_one() > 1:  # A mere repeat.
             connection.execute(imports.delete().where(imports.c.id == number))
         return added
+
+    def insert_numbered(self, entries: Mapping[int, Entry]) -> None:
+        rows = (entry_row(e, now()) | {"memory_id": self.id, "id": n} for n, e in entries.items())
+        with self.database.write() as connection:
+            self._touch(connection)
+            for group in chunks(rows, _ROWS_PER_QUERY):
+                connection.execute(self.database.upsert(units).on_conflict_do_nothing(), group)
 
     def confirm(self, entry: Entry, replacing: int | None = None) -> int:
         """Add the entry, or renew its twin, as the newest translation of its source."""

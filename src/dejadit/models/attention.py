@@ -11,17 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, fast_exp, kernel
-
-_FREE = -1
-
-
-class Sight(NamedTuple):
-    """What each query token attends to: `slots[first : first + visible]`."""
-
-    slots: Ints
-    first: Ints
-    visible: Ints
-    position: Ints  # Of the query in its own row, for the relative bias.
+from dejadit.models.stacks import Sight
 
 
 class Probe(NamedTuple):
@@ -40,30 +30,13 @@ class _Layer(NamedTuple):
 
 
 class Pool:
-    def __init__(
-        self, layers: int, heads: int, head_size: int, kind: type[np.generic], slots: int
-    ) -> None:
+    def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
         self._store, self._attend = _store_kernel(head_size), _attend_kernel(head_size)
         self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
-        self._owners = np.empty(0, np.int64)
         empty = _Layer(
             np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
         )
         self._layers = [empty] * layers
-        self._grow(slots)
-
-    def claim(self, owners: Array) -> Ints:
-        """A free slot for each of the tokens, whose owners these are."""
-        slots = np.flatnonzero(self._owners == _FREE)[: len(owners)]
-        if len(slots) < len(owners):
-            self._grow(len(owners) - len(slots))
-            return self.claim(owners)
-        self._owners[slots] = owners
-        return slots
-
-    def release(self, owners: list[int]) -> None:
-        for owner in owners:
-            self._owners[self._owners == owner] = _FREE
 
     def store(self, layer: int, slots: Ints, projected: Floats, column: int) -> None:
         """Keep the keys and then values that start at `column` of each token's projection."""
@@ -75,10 +48,9 @@ class Pool:
         """Attend with the queries that start each token's projection."""
         return self._attend(*self._layers[layer], projected, *sight, bias, *probe)
 
-    def _grow(self, missing: int) -> None:
-        old = len(self._owners)
-        size = old + max(missing, old // 2)
-        self._owners = np.concatenate([self._owners, np.full(size - old, _FREE)])
+    def grow(self, size: int) -> None:
+        if size <= (old := len(self._layers[0].values)):
+            return
         for number, layer in enumerate(self._layers):
             grown = _Layer(*(np.empty((size, *part.shape[1:]), part.dtype) for part in layer))
             grown.values[:old], grown.scales[:old] = layer

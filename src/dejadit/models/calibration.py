@@ -21,7 +21,7 @@ def calibrate(model: TransformerModel) -> None:
     centre, spread = _measure_keys(model, random)
     Calibration(centre, spread, _choose_heads(model, random)).save(model.folder)
     table = Table.load(model.folder)
-    if model.settings["int8"] and len(table.weights) >= SMALLEST_VOCABULARY:
+    if model.settings["precision"] == "int8" and len(table.weights) >= SMALLEST_VOCABULARY:
         graph = sketch_graph(table, _generate(model, random))
         if graph:
             (model.folder / "output.onnx").write_bytes(graph)
@@ -49,7 +49,7 @@ def _generate(model: TransformerModel, random: np.random.Generator) -> Floats:
         for _ in range(_GENERATED_LENGTH):
             advance = runner.advance(states, tokens[:, None].tolist())
             logits = runner.logits(advance, np.arange(len(states)))
-            states, tokens = advance.states, runner.rough_scores(logits).argmax(axis=1)
+            states, tokens = advance.states, runner.shortlist(logits)[:, 0]
             inputs.append(logits.inputs)
         runner.release(roots)
     return random.permutation(np.concatenate(inputs))

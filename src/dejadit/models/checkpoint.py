@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 
 from dejadit.arrays import Array, Floats
-from dejadit.errors import DejaditError
+from dejadit.errors import Damaged, DejaditError
 from dejadit.models import torch_file
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")  # In order of preference.
@@ -41,7 +41,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def damaged(path: Path, cause: object) -> DejaditError:
-    return DejaditError(f"The model's file {path} is missing or damaged: {cause}. Get it again.")
+    return Damaged(f"The model's file {path} is missing or damaged: {cause}. Get it again.")
 
 
 class Weights:

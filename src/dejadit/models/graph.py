@@ -1,5 +1,6 @@
 """Building ONNX graphs from weights, one operator at a time. Values are [tokens, width]."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,23 @@ from onnx import helper, numpy_helper
 
 from dejadit.arrays import Array, Floats
 from dejadit.errors import DejaditError
+from dejadit.models.interface import Precision
 
 _MICROSOFT = "com.microsoft"
+_MATRIX: tuple[int, int] = (onnx.TensorProto.FLOAT, 2)  # A type and a rank.
 
 
 class Graph:
-    def __init__(self, int8: bool, *inputs: str) -> None:
-        self._int8 = int8
-        self._inputs = inputs
+    def __init__(self, precision: Precision, *inputs: str) -> None:
+        self._precision = precision
+        self._inputs = dict.fromkeys(inputs, _MATRIX)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self._never_negative: set[str] = set()
+
+    def input(self, name: str, kind: int, rank: int) -> str:
+        self._inputs[name] = (kind, rank)
+        return name
 
     def op(self, kind: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
         return self.op_of_many(1, kind, *inputs, **attributes)[0]
@@ -33,11 +40,11 @@ class Graph:
 
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """x · weightᵀ + bias, with `weight` as torch keeps it: [out, in]."""
-        product = (
-            self.op("Mul", *self._int8_product(x, weight))
-            if self._int8
-            else self.op("MatMul", x, weight.T)
-        )
+        if self._precision == "float32":
+            product = self.op("MatMul", x, weight.T)
+        else:
+            scaled = self._int8_product if self._precision == "int8" else self._half_product
+            product = self.op("Mul", *scaled(x, weight))
         return product if bias is None else self.op("Add", product, bias)
 
     def ranking(self, x: str, weight: Floats) -> str:
@@ -54,9 +61,10 @@ class Graph:
             return self.op("Gelu" if name == "gelu" else "FastGelu", x, domain=_MICROSOFT)
         raise DejaditError(f"The model uses the activation {name!r}, which is not supported.")
 
-    def serialise(self, *outputs: str) -> bytes:
+    def serialise(self, *outputs: str, types: Mapping[str, tuple[int, int]] | None = None) -> bytes:
         def declare(name: str) -> onnx.ValueInfoProto:
-            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, None])
+            kind, rank = self._inputs.get(name) or (types or {}).get(name, _MATRIX)
+            return helper.make_tensor_value_info(name, kind, [None] * rank)
 
         inputs, results = list(map(declare, self._inputs)), list(map(declare, outputs))
         graph = helper.make_graph(self._nodes, "stage", inputs, results, self._constants)
@@ -69,6 +77,15 @@ class Graph:
         name = f"constant{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
+
+    def _half_product(self, x: str, weight: Floats) -> tuple[str, np.float32]:
+        """Large weights are scaled down, and sums stay in float32, since T5 overflows in half."""
+        scale = np.float32(max(np.abs(weight).max(), 1))
+        halves = (
+            self.op("Cast", x, to=onnx.TensorProto.FLOAT16),
+            (weight.T / scale).astype(np.float16),
+        )
+        return self.op("Cast", self.op("MatMul", *halves), to=onnx.TensorProto.FLOAT), scale
 
     def _int8_product(self, x: str, weight: Floats) -> tuple[str, str]:
         """Each token has a scale of its own, so no result depends on what shares its batch."""

@@ -32,9 +32,9 @@ def locate(name: str) -> Download:
     return Download(folder, "see its folder") if folder.is_dir() else download(name)
 
 
-def download(name: str) -> Download:
+def download(name: str, again: bool = False) -> Download:
     try:
-        return _download(name)
+        return _download(name, again)
     except errors.HFValidationError as error:
         raise DejaditError(f"The model {name!r} is neither a folder nor a hub id.") from error
     except (httpx2.HTTPError, OSError) as error:
@@ -53,17 +53,18 @@ def download(name: str) -> Download:
         ) from error
 
 
-def _download(name: str) -> Download:
+def _download(name: str, again: bool) -> Download:
     info = hub.model_info(name, timeout=30)
     names = [file.rfilename for file in info.siblings or []]
     if "config.json" not in names:
         raise DejaditError(f"The hub's {name} is no model: it has no config.json.")
-    config = Path(hub.hf_hub_download(name, "config.json"))
+    config = Path(hub.hf_hub_download(name, "config.json", force_download=True))
     needed = _needed(config, name, names)
     licence = str((info.card_data and info.card_data.license) or "not stated")
-    _log.info("Downloading %s (licence: %s).", name, licence)
+    if again or not all((config.parent / file).exists() for file in needed):
+        _log.info("Downloading %s (licence: %s).", name, licence)
     for file in needed:
-        hub.hf_hub_download(name, file, revision=config.parent.name)
+        hub.hf_hub_download(name, file, revision=config.parent.name, force_download=again)
     return Download(config.parent, licence)
 
 

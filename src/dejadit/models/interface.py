@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from dejadit.arrays import Floats, Ints
 from dejadit.models.output_layer import Logits
 
+Precision = Literal["int8", "float32", "half"]  # Half is for a GPU; float32 is for tests.
 State = Any  # Never changed in place, so beams fork by sharing one.
 Tokens = Sequence[int]
 
@@ -34,8 +35,8 @@ class Runner(Protocol):
 
     def logits(self, advance: Advance, lines: Ints) -> Logits: ...
 
-    def rough_scores(self, logits: Logits) -> Floats:
-        """[line, token]: enough to tell which tokens are worth scoring exactly."""
+    def shortlist(self, logits: Logits) -> Ints:
+        """For each line, the tokens that are worth scoring exactly."""
 
     def rewind(self, state: State, tokens: int) -> State:
         """The state before the last `tokens` tokens were fed."""

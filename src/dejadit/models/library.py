@@ -14,13 +14,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from dejadit import paths
-from dejadit.errors import DejaditError
+from dejadit.errors import Damaged, DejaditError
 from dejadit.formats.entry import Languages
 from dejadit.models.catalogue import default_models
+from dejadit.models.interface import Precision
 from dejadit.models.model import LstmModel, Model, TransformerModel
 from dejadit.models.phrases import PhraseModel
+from dejadit.models.runtime import check_gpu
 
-_PREPARATION = 3  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 4  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,
@@ -37,37 +39,39 @@ class PreparedModel:
     megabytes: int
 
 
-def load_model(name: str | Path, int8: bool = True) -> Model:
+def load_model(name: str | Path, precision: Precision = "int8") -> Model:
     """Load a hub id or a folder. A hub model needs the network only the first time."""
+    if precision == "half":
+        check_gpu()
     local = Path(name).expanduser()
     name = str(local.resolve() if local.is_dir() else name)
-    folder = _root() / _digest(name, int8)
+    folder = _root() / _digest(name, precision == "int8" or precision)
     origin = _digest(_PREPARATION, _listing(local) if local.is_dir() else None)
     if not _is_whole(folder, origin):
         with FileLock(f"{folder}.lock"):
             if not _is_whole(folder, origin):
-                _prepare(name, folder, int8, origin)
+                _prepare(name, folder, precision, origin)
     key = str(folder) + json.loads((folder / "model.json").read_bytes())["fingerprint"]
     return _loaded.get(key) or _loaded.setdefault(key, _open(folder))
 
 
 def load_once(checkpoint: Path, scratch: Path) -> Model:
     """A model that is prepared in a new folder of the caller's, and not kept in the data folder."""
-    _convert(checkpoint, scratch, True, {"name": str(checkpoint), "licence": ""})
+    _convert(checkpoint, scratch, "int8", {"name": str(checkpoint), "licence": ""})
     return _open(scratch)
 
 
-def load_default_model(pair: Languages) -> Model:
+def load_default_model(pair: Languages, precision: Precision = "int8") -> Model:
     """The first of the pair's default models that the hub offers. The choice is remembered."""
     names = default_models(pair)
     if not names:
         raise DejaditError(f"There is no default model for {pair}. Name one with --model.")
     choice = _root() / f"default-{_digest(names)}"
     if choice.exists() and choice.read_text() in names:
-        return load_model(choice.read_text())
+        return load_model(choice.read_text(), precision)
     for name in names:
         try:
-            model = load_model(name)
+            model = load_model(name, precision)
         except DejaditError as error:
             from dejadit.models.hub import Refused
 
@@ -121,20 +125,28 @@ def _open(folder: Path) -> Model:
     return _KINDS[kind](folder)
 
 
-def _prepare(name: str, folder: Path, int8: bool, origin: str) -> None:
+def _prepare(name: str, folder: Path, precision: Precision, origin: str) -> None:
     from dejadit.models import hub  # Slow to load, and needed only once.
 
     found = hub.locate(name)
-    with paths.staged(folder) as scratch:
-        _convert(found.folder, scratch, int8, {"name": name, "licence": found.licence})
+    with paths.staged(folder, exclusive=True) as scratch:
+        about = {"name": name, "licence": found.licence}
+        try:
+            _convert(found.folder, scratch, precision, about)
+        except Damaged:
+            if Path(name).is_dir():
+                raise
+            _log.warning("The download of %s is damaged, and is fetched again.", name)
+            shutil.rmtree(scratch, ignore_errors=True)
+            _convert(hub.download(name, again=True).folder, scratch, precision, about)
         sizes = {file: size for file, size, _ in _listing(scratch)}
         (scratch / "contents.json").write_text(json.dumps({"origin": origin, "sizes": sizes}))
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _convert(checkpoint: Path, folder: Path, int8: bool, about: dict[str, str]) -> None:
+def _convert(checkpoint: Path, folder: Path, precision: Precision, about: dict[str, str]) -> None:
     from dejadit.models import calibration, prepare
 
-    prepare.prepare(checkpoint, folder, int8, about | {"fingerprint": uuid.uuid4().hex})
+    prepare.prepare(checkpoint, folder, precision, about | {"fingerprint": uuid.uuid4().hex})
     if (folder / "calibration.npz").exists():
         calibration.calibrate(TransformerModel(folder))

@@ -10,6 +10,7 @@ from dejadit.arrays import Floats
 from dejadit.models import word_level
 from dejadit.models.checkpoint import Weights
 from dejadit.models.graph import Graph
+from dejadit.models.interface import Precision
 from dejadit.models.output_layer import Table
 
 vocabulary = word_level.vocabulary
@@ -17,30 +18,34 @@ MAX_TOKENS = 102  # Sentences are split to half of this, which is the 50 words t
 _ONNX_GATES = [0, 3, 1, 2]  # Torch's are input, forget, cell, output.
 
 
-def convert(checkpoint: Path, config: dict[str, Any], folder: Path, int8: bool) -> dict[str, Any]:
+def convert(
+    checkpoint: Path, config: dict[str, Any], folder: Path, precision: Precision
+) -> dict[str, Any]:
     weights = Weights(checkpoint)
     for name in ("source_embeddings", "target_embeddings", "score"):
         np.save(folder / f"{name}.npy", weights[f"{name}.weight"])
-    Table.of(weights["output.weight"], weights["output.bias"], int8).save(folder)
-    for name, graph in _graphs(weights, config, int8):
+    Table.of(weights["output.weight"], weights["output.bias"], precision == "int8").save(folder)
+    for name, graph in _graphs(weights, config, precision):
         (folder / f"{name}.onnx").write_bytes(graph)
     return {"kind": "lstm", "start": word_level.START, "max_tokens": MAX_TOKENS}
 
 
-def _graphs(weights: Weights, config: dict[str, Any], int8: bool) -> Iterator[tuple[str, bytes]]:
-    yield "encoder", _encoder(weights, config, int8)
-    yield "decoder", _decoder(weights, config, int8)
-    graph = Graph(int8, "joined")
+def _graphs(
+    weights: Weights, config: dict[str, Any], precision: Precision
+) -> Iterator[tuple[str, bytes]]:
+    yield "encoder", _encoder(weights, config, precision)
+    yield "decoder", _decoder(weights, config, precision)
+    graph = Graph(precision, "joined")
     combined = graph.linear("joined", weights["combine.weight"])
     yield "combine", graph.serialise(graph.op("Tanh", combined))
-    graph = Graph(int8, "hidden")
+    graph = Graph(precision, "hidden")
     logits = graph.linear("hidden", weights["output.weight"], weights["output.bias"])
     yield "output", graph.serialise(logits)
 
 
-def _encoder(weights: Weights, config: dict[str, Any], int8: bool) -> bytes:
+def _encoder(weights: Weights, config: dict[str, Any], precision: Precision) -> bytes:
     """One sentence in; its states, their attention keys, and the decoder's first state out."""
-    graph, x, last = Graph(int8, "words"), "words", []
+    graph, x, last = Graph(precision, "words"), "words", []
     endings = ["", "_reverse"][: 1 + config["bidirectional"]]
     for layer in range(config["layers"]):
 
@@ -62,9 +67,9 @@ def _encoder(weights: Weights, config: dict[str, Any], int8: bool) -> bytes:
     return graph.serialise(x, keys, graph.op("Concat", *last, axis=1))
 
 
-def _decoder(weights: Weights, config: dict[str, Any], int8: bool) -> bytes:
+def _decoder(weights: Weights, config: dict[str, Any], precision: Precision) -> bytes:
     """One step. A state is each layer's hidden vector and cell, side by side."""
-    graph, x, state = Graph(int8, "fed", "state"), "fed", []
+    graph, x, state = Graph(precision, "fed", "state"), "fed", []
     count = 2 * config["layers"]
     before = graph.op_of_many(count, "Split", "state", axis=1, num_outputs=count)
     for layer in range(config["layers"]):

@@ -2,7 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -50,6 +52,8 @@ class Calibration(NamedTuple):
 class Model(ABC):
     """Holds no state of any sentence, so translators and threads may share one."""
 
+    batch_scale, most_workers = 1, 1 << 16  # What suits its device.
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.settings = settings = json.loads((folder / "model.json").read_bytes())
@@ -73,13 +77,19 @@ class Model(ABC):
 
 
 class NeuralModel(Model):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._idle: deque[Runner] = deque(maxlen=4)
+
     @abstractmethod
     def runner(self) -> Runner: ...
 
     def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
-        runner = self.runner()
+        runner = self._idle_runner()
         results: list[Forced] = []
-        for group in weighed_chunks(pairs, lambda pair: len(pair[1]), _FORCED_TOKENS):
+        for group in weighed_chunks(
+            pairs, lambda pair: len(pair[1]), _FORCED_TOKENS * self.batch_scale**2
+        ):
             states = runner.encode([source for source, _ in group])
             inputs = [[self.start, *target[:-1]] for _, target in group]
             advance = runner.advance(states, inputs)
@@ -89,13 +99,22 @@ class NeuralModel(Model):
             tokens = joined(target for _, target in group)
             logits = logits_of(runner.logits(advance, np.arange(len(tokens))), tokens)
             results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
+        self._idle.append(runner)
         return results
+
+    def _idle_runner(self) -> Runner:
+        """A new one's pool costs time, above all on a GPU."""
+        with suppress(IndexError):
+            return self._idle.pop()
+        return self.runner()
 
 
 class TransformerModel(NeuralModel):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._network = Transformer(folder, self.settings)
+        graphs = self._network.graphs
+        self.batch_scale, self.most_workers = graphs.batch_scale, graphs.most_workers
         self.calibration = Calibration.load(folder)
 
     def runner(self) -> Runner:

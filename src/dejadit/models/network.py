@@ -13,6 +13,7 @@ import numpy as np
 
 from dejadit.arrays import Floats
 from dejadit.models.graph import Graph
+from dejadit.models.interface import Precision
 
 
 @dataclass(frozen=True)
@@ -85,19 +86,19 @@ class Network:
         named = {"encoder": self.encoder, "second_encoder": self.second_encoder}
         return {name: stack for name, stack in named.items() if stack}
 
-    def graphs(self, int8: bool) -> Iterator[tuple[str, bytes]]:
+    def graphs(self, precision: Precision) -> Iterator[tuple[str, bytes]]:
         for name, stack in self.encoders().items():
-            yield from _stages(name, stack, int8, partial(self._cross_keys_and_values, stack))
-        yield from _stages("decoder", self.decoder, int8, self._recall_key)
-        graph = Graph(int8, "hidden")
-        hidden = _feed_forward(graph, "hidden", self.decoder.layers[-1][-1])
+            yield from _stages(name, stack, precision, partial(self.cross_keys_and_values, stack))
+        yield from _stages("decoder", self.decoder, precision, self._recall_key)
+        graph = Graph(precision, "hidden")
+        hidden = feed_forward(graph, "hidden", self.decoder.layers[-1][-1])
         yield "final", graph.serialise(self.decoder.final(graph, hidden))
-        graph = Graph(int8, "final")
+        graph = Graph(precision, "final")
         yield "output", graph.serialise(self.output(graph, "final"))
 
-    def _cross_keys_and_values(self, encoder: Stack, graph: Graph, hidden: str) -> list[str]:
+    def cross_keys_and_values(self, encoder: Stack, graph: Graph, hidden: str) -> list[str]:
         """Computed once for a sentence, for all decoder layers."""
-        hidden = _feed_forward(graph, hidden, encoder.layers[-1][-1])
+        hidden = feed_forward(graph, hidden, encoder.layers[-1][-1])
         cross = [_attention(layer[1]) for layer in self.decoder.layers]
         projection = fuse(*(part for block in cross for part in (block.key, block.value)))
         return [projection(graph, encoder.final(graph, hidden))]
@@ -112,23 +113,25 @@ class _Ending(Protocol):
     def __call__(self, graph: Graph, hidden: str) -> list[str]: ...
 
 
-def _stages(name: str, stack: Stack, int8: bool, ending: _Ending) -> Iterator[tuple[str, bytes]]:
-    graph, hidden, number = Graph(int8, "hidden"), "hidden", 0
+def _stages(
+    name: str, stack: Stack, precision: Precision, ending: _Ending
+) -> Iterator[tuple[str, bytes]]:
+    graph, hidden, number = Graph(precision, "hidden"), "hidden", 0
     blocks = [(place, block) for layer in stack.layers for place, block in enumerate(layer)]
     for place, block in blocks[:-1]:
         body = block.body
         if not isinstance(body, Attention):
-            hidden = _feed_forward(graph, hidden, block)
+            hidden = feed_forward(graph, hidden, block)
             continue
         projection = body.query if place else fuse(body.query, body.key, body.value)
         projected = projection(graph, block.before(graph, hidden))
         yield f"{name}{number}", graph.serialise(hidden, projected)
-        graph, number = Graph(int8, "hidden", "attended"), number + 1
+        graph, number = Graph(precision, "hidden", "attended"), number + 1
         hidden = block.after(graph, graph.op("Add", "hidden", body.output(graph, "attended")))
     yield f"{name}{number}", graph.serialise(*ending(graph, hidden))
 
 
-def _feed_forward(graph: Graph, x: str, block: Block) -> str:
+def feed_forward(graph: Graph, x: str, block: Block) -> str:
     assert not isinstance(block.body, Attention)
     return block.after(graph, graph.op("Add", x, block.body(graph, block.before(graph, x))))
 

@@ -58,11 +58,17 @@ def logits_of(logits: Logits, tokens: Ints) -> Floats:
 
 
 @kernel
-def shortlist(rough: Floats, tokens: Ints) -> int:
-    """Fill `tokens` with the best by one line's rough scores, and return how many there are.
+def shortlists(rough: Floats) -> Ints:
+    """For each line, its best tokens by the rough scores, best first."""
+    tokens = np.zeros((len(rough), min(SHORTLIST, rough.shape[1])), np.int64)
+    for line in range(len(rough)):
+        _fill(tokens[line], rough[line])
+    return tokens
 
-    A first pass finds the peak of each block of the vocabulary; most blocks are never read again.
-    """
+
+@kernel
+def _fill(tokens: Ints, rough: Floats) -> None:
+    """A first pass finds each block's peak; most blocks of the vocabulary are never read again."""
     whole = len(rough) // _BLOCK
     blocks, peaks = rough[: whole * _BLOCK].reshape(whole, _BLOCK), np.empty(whole + 1, np.float32)
     for block in range(whole):
@@ -82,4 +88,3 @@ def shortlist(rough: Floats, tokens: Ints) -> int:
             for token in range(block * _BLOCK, min((block + 1) * _BLOCK, len(rough))):
                 if rough[token] >= floor and rough[token] > scores[-1]:
                     insert_ranked(tokens, scores, token, rough[token])
-    return min(len(tokens), len(rough))

@@ -11,7 +11,7 @@ import numpy as np
 from dejadit.errors import needs_extra
 from dejadit.models import word_level
 from dejadit.models.checkpoint import damaged
-from dejadit.models.interface import Tokens
+from dejadit.models.interface import Precision, Tokens
 from dejadit.models.model import Forced, Model
 
 vocabulary = word_level.vocabulary
@@ -20,7 +20,9 @@ PHRASES, NGRAMS = "phrases", "ngrams"  # How the names of Thot's files start.
 _STACK, _OPTIONS_PER_PHRASE, _HEURISTIC_WITH_DISTORTION = 10, 10, 6
 
 
-def convert(checkpoint: Path, config: dict[str, Any], folder: Path, int8: bool) -> dict[str, Any]:
+def convert(
+    checkpoint: Path, config: dict[str, Any], folder: Path, precision: Precision
+) -> dict[str, Any]:
     for name, size in config["files"].items():
         # Thot reads a table that is cut off without complaint.
         if (checkpoint / Path(name).name).stat().st_size != size:

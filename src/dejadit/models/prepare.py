@@ -12,6 +12,7 @@ from dejadit.errors import DejaditError
 from dejadit.models import conversion, lstm, marian, phrases, t5
 from dejadit.models.checkpoint import Weights, damaged, read_json
 from dejadit.models.graph import Graph
+from dejadit.models.interface import Precision
 from dejadit.models.network import Network
 from dejadit.models.runtime import PROBE_WIDTH
 from dejadit.models.trained import SECOND_ENCODER, read_record
@@ -42,24 +43,30 @@ def read_vocabulary(checkpoint: Path, name: str) -> Vocabulary:
     return vocabulary
 
 
-def prepare(checkpoint: Path, folder: Path, int8: bool, about: dict[str, str]) -> None:
+def prepare(checkpoint: Path, folder: Path, precision: Precision, about: dict[str, str]) -> None:
     vocabulary, record = read_vocabulary(checkpoint, about["name"]), read_record(checkpoint)
     config = read_json(checkpoint / "config.json")
     architecture = record.architecture if record else "transformer"
+    if precision == "half" and vocabulary.word_level:
+        raise DejaditError(f"The model {about['name']} runs only on the CPU. Leave --device out.")
     folder.mkdir()
     vocabulary.save(folder)
     try:
         if family := _WORD_LEVEL.get(config["model_type"]):
-            settings = family.convert(checkpoint, config, folder, int8)
+            settings = family.convert(checkpoint, config, folder, precision)
         else:
             network = _network(checkpoint, config, architecture)
-            settings = conversion.convert(network, folder, int8, f"Preparing {about['name']}")
+            settings = conversion.convert(network, folder, precision, f"Preparing {about['name']}")
     except (KeyError, FileNotFoundError) as error:
         raise damaged(checkpoint, error) from error
-    probe = Graph(int8, "ones")
+    probe = Graph(precision, "ones")
     ones = np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32)
     (folder / "probe.onnx").write_bytes(probe.serialise(probe.linear("ones", ones)))
-    use = {"int8": int8, "architecture": architecture, "matches": record.matches if record else 0}
+    use = {
+        "precision": precision,
+        "architecture": architecture,
+        "matches": record.matches if record else 0,
+    }
     (folder / "model.json").write_text(json.dumps(about | settings | use))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, starts_of
 from dejadit.models.interface import Advance, Tokens
-from dejadit.models.output_layer import Logits, Table
+from dejadit.models.output_layer import Logits, Table, shortlists
 from dejadit.models.runtime import Stage, signed_weights_overflow
 
 
@@ -72,8 +72,8 @@ class RecurrentRunner:
     def logits(self, advance: Advance, lines: Ints) -> Logits:
         return Logits(self._table, advance.hidden[lines])
 
-    def rough_scores(self, logits: Logits) -> Floats:
-        return self._output(logits.inputs)[0]
+    def shortlist(self, logits: Logits) -> Ints:
+        return shortlists(*self._output(logits.inputs))
 
     def rewind(self, state: _State, tokens: int) -> _State:
         for _ in range(tokens):

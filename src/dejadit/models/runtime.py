@@ -1,8 +1,11 @@
 """ONNX Runtime sessions."""
 
+import contextlib
 import functools
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
 # ONNX Runtime reports usage to Microsoft unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -11,8 +14,11 @@ import numpy as np
 import onnxruntime as ort
 
 from dejadit.arrays import Floats
+from dejadit.errors import DejaditError
 
+__all__ = ["PROBE_WIDTH", "Stage", "check_gpu", "gpu_session", "ort", "signed_weights_overflow"]
 PROBE_WIDTH = 64
+GPU_PROVIDER = "CUDAExecutionProvider"
 
 
 @functools.cache
@@ -48,3 +54,39 @@ def signed_weights_overflow(probe: Path) -> bool:
     """x86 without VNNI saturates on signed weights. Unsigned ones are right, but half as fast."""
     sums = Stage(probe, unsigned_weights=False)(np.ones((4, PROBE_WIDTH), np.float32))[0]
     return not np.allclose(sums, PROBE_WIDTH, rtol=0.01)
+
+
+def check_gpu() -> None:
+    if GPU_PROVIDER not in ort.get_available_providers():
+        raise DejaditError(
+            "--device cuda needs ONNX Runtime's GPU build. Install it with: pip install "
+            "'dejadit[gpu]' && pip install --force-reinstall --no-deps onnxruntime-gpu"
+        )
+
+
+def gpu_session(path: Path) -> Any:
+    """ONNX Runtime would otherwise go on with the CPU, and say so only in its log."""
+    _load_cuda_libraries()
+    options = ort.SessionOptions()
+    options.intra_op_num_threads, options.enable_mem_pattern, options.log_severity_level = (
+        1,
+        False,
+        4,
+    )
+    missing = DejaditError("--device cuda finds no NVIDIA GPU that works. Check `nvidia-smi`.")
+    try:
+        session = ort.InferenceSession(path, options, [GPU_PROVIDER], enable_fallback=False)
+    except RuntimeError as error:
+        raise missing from error
+    if GPU_PROVIDER not in session.get_providers():
+        raise missing
+    return session
+
+
+@functools.cache
+def _load_cuda_libraries() -> None:
+    ort.disable_telemetry_events()
+    ort.set_default_logger_severity(4)
+    if ort.get_device() == "GPU":
+        with contextlib.redirect_stdout(sys.stderr):
+            ort.preload_dlls()

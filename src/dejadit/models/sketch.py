@@ -38,6 +38,6 @@ def sketch_graph(table: Table, inputs: Floats) -> bytes | None:
         rough = (checked @ down.T + shift) @ up.T
         ranks = (rough > rough[np.arange(len(best)), best][:, None]).sum(axis=1)
         if (ranks >= SHORTLIST).sum() <= _MOST_MISSES:
-            graph = Graph(False, "final")
+            graph = Graph("float32", "final")
             return graph.serialise(graph.ranking(graph.linear("final", down, shift), up))
     return None

@@ -1,6 +1,7 @@
 """The models that the server translates with, and the pairs of languages that they serve."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 
 from cachetools import LRUCache
@@ -10,16 +11,20 @@ from dejadit.formats.entry import Languages
 from dejadit.methods.codec import Codec
 from dejadit.models.catalogue import default_models, default_pairs
 from dejadit.models.direction import stated_pairs
+from dejadit.models.interface import Precision
 from dejadit.models.library import load_default_model, load_model
 from dejadit.models.model import Model
-from dejadit.server.settings import Settings
+from dejadit.models.runtime import check_gpu
 
 _DEFAULT_MODELS = 4  # Kept loaded, when the operator names none.
 
 
 class Engines:
-    def __init__(self, settings: Settings) -> None:
-        self._named = [load_model(name) for name in settings.models]
+    def __init__(self, names: Sequence[str], precision: Precision) -> None:
+        if precision == "half":
+            check_gpu()
+        self._precision = precision
+        self._named = [load_model(name, precision) for name in names]
         stated = [pair for model in self._named for pair in stated_pairs(model.tokenizer)]
         self.pairs = stated if self._named else default_pairs()
         self._defaults: LRUCache[str, Model] = LRUCache(_DEFAULT_MODELS)
@@ -35,7 +40,7 @@ class Engines:
         with self._lock:
             loaded = self._defaults.get(names)
         if loaded is None:
-            loaded = load_default_model(pair)
+            loaded = load_default_model(pair, self._precision)
             with self._lock:
                 self._defaults[names] = loaded
         return loaded

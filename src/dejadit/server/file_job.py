@@ -17,7 +17,6 @@ from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
 from dejadit.memory.schema import segments
 from dejadit.memory.unit import Unit
-from dejadit.options import Options
 from dejadit.server import segment_rows
 from dejadit.server.caller import Caller, Choice
 from dejadit.server.failures import Conflict
@@ -47,7 +46,7 @@ def start(
         "pair": choice.pair,
         "memories": [memory.store.id for memory in choice.memories],
         "glossaries": [glossary.id for glossary in choice.glossaries],
-        "options": asdict(choice.options),
+        "options": {"method": choice.options.method, "threshold": choice.options.threshold},
         "file": asdict(how or FileOptions()),
     }
     return caller.service.jobs.create(caller.tenant, "translate", name, settings, content, seconds)
@@ -103,7 +102,7 @@ class FileJob:
             self.pair,
             self.memories(),
             self.glossaries(),
-            Options(**self.job.settings["options"]),
+            replace(self.caller.service.options, **self.job.settings["options"]),
         )
         results = self.caller.service.translate(list(map(segment_rows.query_of, rows)), *choice)
         unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))

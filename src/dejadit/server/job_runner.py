@@ -11,6 +11,7 @@ from dejadit.errors import Unavailable
 from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
 from dejadit.memory.schema import segments
+from dejadit.memory.sweeping import sweep
 from dejadit.server.caller import Caller
 from dejadit.server.failures import explain
 from dejadit.server.file_job import FileJob
@@ -39,6 +40,7 @@ class JobRunner(threading.Thread):
             try:
                 if time.monotonic() - swept > _SWEEP_SECONDS:
                     self._store.delete_expired()
+                    sweep(self._service.database)
                     swept = time.monotonic()
                 if job := self._store.claim():
                     self._take_turn(job)

@@ -31,11 +31,11 @@ _ENTRY_BYTES, _TERM_BYTES = 30_000, 600  # What Python's own objects take, rough
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.options = Options(beam=settings.beam)
+        self.options = Options(beam=settings.beam, device=settings.device)
         self.database = home_database()
         self.keys = Keys(self.database)
         self.jobs = JobStore(self.database)
-        self.engines = Engines(settings)
+        self.engines = Engines(settings.models, self.options.precision)
         self.metrics = Metrics()
         self._lock = threading.Lock()
         self._memories: weakref.WeakValueDictionary[str, Memory] = weakref.WeakValueDictionary()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dejadit.options import DeviceName
+
 MAX_BODY_BYTES = 5_000_000  # Of any request but a file's upload.
 MAX_TEXTS, MAX_CHARACTERS = 1000, 200_000  # In one request.
 MAX_REQUESTS = 256  # Under way at once.
@@ -23,3 +25,4 @@ class Settings:
     upload_mb: int = 200
     opus_cat: str | None = None
     opus_cat_port: int = 8500
+    device: DeviceName = "cpu"

@@ -155,7 +155,10 @@ class Loop:
                 "position": dataclasses.asdict(self._at),
                 "history": dataclasses.asdict(self._job.history),
             }
-            with staged(self._job.folder.state) as scratch, scratch.open("wb") as file:
+            with (
+                staged(self._job.folder.state, exclusive=True) as scratch,
+                scratch.open("wb") as file,
+            ):
                 torch.save(state, file)
         self._saved = time.monotonic()
 

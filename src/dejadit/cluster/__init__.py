@@ -1,0 +1,1 @@
+"""Spreading a translation over a Ray cluster."""

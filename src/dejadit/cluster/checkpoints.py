@@ -1,0 +1,42 @@
+"""The finished chunks of a run, kept until its output is written, so that a killed run resumes."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+
+from dejadit import paths
+from dejadit.memory.unit import Match, codes_from
+from dejadit.methods.reuse import Query
+from dejadit.result import Result
+
+
+class Checkpoint:
+    def __init__(self, settings: str, queries: Sequence[Query]) -> None:
+        digest = hashlib.blake2b(ascii((settings, queries)).encode(), digest_size=16).hexdigest()
+        self.path: Path = paths.home() / "runs" / "chunks" / f"{digest}.json"
+
+    def load(self) -> list[Result] | None:
+        with suppress(OSError, ValueError):
+            return [
+                Result(
+                    source,
+                    target,
+                    origin,
+                    confidence,
+                    [Match(*m) for m in matches],
+                    warnings,
+                    codes_from(codes),
+                )
+                for source, target, origin, confidence, matches, warnings, codes in json.loads(
+                    self.path.read_bytes()
+                )
+            ]
+        return None
+
+    def save(self, results: Sequence[Result]) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with paths.staged(self.path) as scratch:
+            scratch.write_text(json.dumps(list(map(astuple, results))))

@@ -1,0 +1,118 @@
+"""A translator whose sentences go through Ray Data. Files are read and written on this machine."""
+
+import logging
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+# Ray reads these when it is imported. It would report usage to its makers.
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+
+import ray
+
+from dejadit import progress
+from dejadit.cluster.checkpoints import Checkpoint
+from dejadit.cluster.worker import Setup, Worker
+from dejadit.decoding.workers import core_count
+from dejadit.errors import DejaditError
+from dejadit.formats.entry import Entry, check_input
+from dejadit.iterables import chunks
+from dejadit.methods.reuse import Query
+from dejadit.result import Result
+from dejadit.translator import Translator
+
+CHUNK = 400  # Segments. A worker's batch empties at each chunk's end, and a kill loses one.
+_log = logging.getLogger(__name__)
+
+
+def connect(address: str) -> None:
+    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address == "local":
+            os.environ.setdefault(
+                "RAY_AUTH_MODE", "token"
+            )  # Else any local user could run code in it.
+            ray.init(
+                "local",
+                num_cpus=core_count(),
+                include_dashboard=False,
+                _node_ip_address="127.0.0.1",
+                **quiet,
+            )
+        else:
+            ray.init(address, **quiet)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise DejaditError(
+            f"Cannot reach Ray at {address}: {str(error).splitlines()[0]}"
+        ) from error
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    context.actor_task_retry_on_errors = False
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+
+
+class ClusterTranslator(Translator):
+    def __init__(self, *arguments: Any, **more: Any) -> None:
+        super().__init__(*arguments, **more)
+        self._checkpoints: list[Checkpoint] = []
+
+    def translate_queries(self, queries: Sequence[Query]) -> list[Result]:
+        for query in queries:
+            check_input(query.segment.text)
+        parts, settings = list(chunks(dict.fromkeys(queries), CHUNK)), self.settings()
+        checkpoints = [Checkpoint(settings, part) for part in parts]
+        self._checkpoints += checkpoints
+        done = {n: found for n, each in enumerate(checkpoints) if (found := each.load())}
+        if done:
+            _log.info("Resuming: %d of %d chunks are done.", len(done), len(parts))
+        pending = {n: part for n, part in enumerate(parts) if n not in done}
+        with progress.task("Translating", len(pending)) as advance:
+            for number, results in self._spread(pending) if pending else ():
+                checkpoints[number].save(results)
+                done[number] = results
+                advance(1)
+        known = {q: r for n, part in enumerate(parts) for q, r in zip(part, done[n], strict=True)}
+        return [known[query] for query in queries]
+
+    def forget_checkpoints(self) -> None:
+        for checkpoint in self._checkpoints:
+            checkpoint.path.unlink(missing_ok=True)
+
+    def _spread(self, parts: dict[int, list[Query]]) -> Iterator[tuple[int, list[Result]]]:
+        rows = [{"number": n, "queries": pickle.dumps(part)} for n, part in parts.items()]
+        resource, each = ("GPU", {"num_gpus": 1}) if self.options.device == "cuda" else ("CPU", {})
+        if not (workers := min(int(ray.cluster_resources().get(resource, 0)), len(rows))):
+            raise DejaditError(f"The Ray cluster has no {resource} to work on.")
+        translated = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
+            Worker,
+            fn_constructor_args=([ray.put(self._setup())],),
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
+            num_cpus=1,
+            **each,  # type: ignore[arg-type]
+        )
+        for batch in translated.iter_batches(
+            batch_size=None, prefetch_batches=0, batch_format="pyarrow"
+        ):
+            for row in batch.to_pylist():  # type: ignore[union-attr]
+                if isinstance(outcome := pickle.loads(row["outcome"]), DejaditError):
+                    raise outcome
+                yield row["number"], outcome
+
+    def _setup(self) -> Setup:
+        memories = [
+            (
+                memory.states.scope,
+                {u.id: Entry(u.source, u.target, u.context, u.changed) for u in memory},
+            )
+            for memory in self.memories
+        ]
+        glossaries = list(map(list, self.glossaries))
+        return Setup(
+            self.languages,
+            self.codec.model.name,
+            self.options,
+            memories,
+            glossaries,
+            self.sensitive,
+        )

@@ -1,0 +1,128 @@
+"""What makes decoding faster changes no result."""
+
+import checkpoints
+import numpy as np
+import onnxruntime
+import pytest
+from conftest import ROOT, T5, dense_logits
+
+from dejadit import Memory, Options, Translator
+from dejadit.decoding import batch
+from dejadit.decoding.drafts import Drafter
+from dejadit.evaluation import tuning
+from dejadit.methods.recall import fitting
+from dejadit.methods.recall.features import FEATURES
+from dejadit.methods.recall.gate import GateWeights
+from dejadit.models import gpu, runtime
+from dejadit.models.library import load_model
+from dejadit.models.transformer import TransformerRunner
+
+TEXTS = (ROOT / "examples/manual.txt").read_text(encoding="utf-8").splitlines()
+TEXTS += ["The committee will meet again on Tuesday, unless Mr Okonkwo's report is late."]
+
+
+def test_a_draft_continues_the_longest_ending_that_an_example_has():
+    drafter = Drafter(lambda: [[1, 2, 3], [9, 8, 2, 7, 6]])
+    assert [drafter(output, 2) for output in ([], [5, 2], [8, 2], [3], [4])] == [
+        [1, 2],
+        [3],
+        [7, 6],
+        [],
+        [],
+    ]
+
+
+@pytest.mark.parametrize("method", ["recall", "plain", "prompt"])
+def test_drafts_save_passes_and_change_nothing(pump_memory, monkeypatch, method):
+    translator = Translator(
+        "en", "de", memory=pump_memory, model=T5, options=Options(method=method)
+    )
+    passes, step = [], batch.Batch.step
+    monkeypatch.setattr(batch.Batch, "step", lambda self: passes.append(1) or step(self))
+    drafted, few = list(map(translator.translate, TEXTS)), len(passes)
+    monkeypatch.setattr(batch, "CHEAP_LINES", 0)
+    assert list(map(translator.translate, TEXTS)) == drafted
+    assert few < (0.7 if method == "recall" else 1) * (len(passes) - few)
+
+
+def test_the_shortlist_holds_the_best_token(t5):
+    assert (t5.folder / "output.onnx").stat().st_size < t5._network.table.weights.nbytes / 1.5
+    codec, runner, held = Translator("en", "de", model=T5).codec, t5.runner(), []
+    for result in Translator("en", "de", model=T5).translate_batch(TEXTS):
+        fed = [t5.start, *codec.target_tokens(result.target)[:-1]]
+        advance = runner.advance(runner.encode([codec.source_tokens(result.source)]), [fed])
+        shortlists = runner.shortlist(runner.logits(advance, np.arange(len(fed))))
+        held += list(
+            (shortlists == dense_logits(runner, advance).argmax(axis=1)[:, None]).any(axis=1)
+        )
+    assert np.mean(held) > 0.98
+
+
+@pytest.fixture
+def gpu_graphs_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(runtime, "GPU_PROVIDER", "CPUExecutionProvider")
+    monkeypatch.setattr(gpu, "_SLOTS", 16)  # So that the pool has to grow.
+
+
+@pytest.mark.parametrize("family", ["t5", "marian"])
+def test_the_gpus_graphs_compute_what_the_cpus_do(gpu_graphs_on_the_cpu, family, tmp_path):
+    if (name := T5) and family == "marian":
+        checkpoints.marian(name := tmp_path / "model")
+    exact, half = load_model(name, "float32"), load_model(name, "half")
+    found = []
+    for model in (exact, half):
+        runner = TransformerRunner(model._network, exact.calibration.mixtures)
+        states = runner.encode([[5, 6, 7, 1], list(range(3, 40)), [9, 1]])
+        states = runner.advance(
+            states, [[model.start, 4], [model.start], [model.start, 8, 9]]
+        ).states
+        advance = runner.advance(states[::-1], [[5], [6, 7, 8], [9]])
+        chances = np.exp(
+            (logits := dense_logits(runner, advance)) - logits.max(axis=1, keepdims=True)
+        )
+        found.append((chances, advance.attention))
+    for theirs, ours in zip(*found, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=0.03)
+
+
+def test_recall_works_on_the_gpus_graphs(gpu_graphs_on_the_cpu, pump_memory):
+    translator = Translator(
+        "en", "de", memory=pump_memory, model=T5, options=Options(device="cuda")
+    )
+    target = translator.translate("Clean the <b>filter</b> every 90 days.").target
+    assert target == "<b>Siebeinsatz</b> alle 90 Tage reinigen."
+
+
+@pytest.mark.skipif(onnxruntime.get_device() == "GPU", reason="This build has a GPU provider.")
+def test_asking_for_a_missing_gpu_is_a_clear_error(cli):
+    for command in (("translate", "--from", "en", "--to", "de"), ("serve", "--port", "0")):
+        assert "dejadit[gpu]" in cli(*command, "--device", "cuda", code=2).stderr
+
+
+def test_the_gates_gradients_are_those_of_its_loss():
+    random = np.random.default_rng(0)
+    scores = np.log(random.dirichlet(np.ones(4), 30)[:, :3])
+    lessons = fitting.Lessons(
+        random.normal(size=(30, 3, FEATURES)), scores, np.eye(4)[random.integers(4, size=30), :3]
+    )
+    weights = [layer.astype(np.float64) for layer in fitting.new_weights(8, 4)]
+    loss, slopes = fitting.gradients(weights, lessons)
+    for layer, slope in zip(weights, slopes, strict=True):
+        layer += (change := random.normal(0, 1e-7, layer.shape))
+        assert fitting.gradients(weights, lessons)[0] - loss == pytest.approx(
+            (change * slope).sum(), rel=0.01
+        )
+        layer -= change
+
+
+@pytest.mark.parametrize(("margin", "kept"), [(-100, True), (100, False)])
+def test_a_tuned_gate_is_used_only_if_it_wins(memory, write, monkeypatch, margin, kept):
+    memory.import_file(
+        write("a.tsv", "".join(f"Room {n} is free\tStube {n} ist leer\n" for n in range(60)))
+    )
+    monkeypatch.setattr(tuning, "FEWEST_UNITS", 50)
+    monkeypatch.setattr(tuning, "_MARGIN", margin)
+    assert tuning.tune(memory, T5).kept is kept
+    translator = Translator("en", "de", memory=Memory.open("test"), model=T5)
+    assert np.array_equal(translator.method.weights.last, GateWeights.shipped().last) is not kept
+    assert translator.translate("Room 99 is free").target == "Stube 99 ist leer"
