@@ -13,16 +13,21 @@ import tempfile
 import time
 from pathlib import Path
 
+import adaptation
+import large_search
 import numpy as np
 import psutil
 import sacrebleu
 import safety
+import scaling
+import server_benchmark
+from measuring import sources, table, timed
 from peer import Peer, converted
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from suite import DOMAINS, UNRELATED, Dataset
 
-from dejadit import Memory, Translator
+from dejadit import Memory, Options, Translator
 from dejadit.decoding.workers import core_count
 from dejadit.text.words import words
 
@@ -36,23 +41,6 @@ import ctranslate2
 engine = ctranslate2.Translator(sys.argv[1], compute_type="int8", inter_threads=int(sys.argv[2]), intra_threads=1)
 engine.translate_batch([line.split() for line in sys.stdin], beam_size=1, max_batch_size=32)
 """  # noqa: E501
-
-
-def timed(work, *arguments):
-    start = time.perf_counter()
-    result = work(*arguments)
-    return time.perf_counter() - start, result
-
-
-def table(title, columns, rows):
-    print(f"\n## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    for row in rows:
-        cells = (f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def sources(dataset, split):
-    return [source for source, _ in dataset.pairs(split)]
 
 
 def quality(arguments):
@@ -87,6 +75,13 @@ def speed(arguments):
         recall = Translator(*dataset.languages, memory=memory, model=arguments.model)
         peer = Peer(arguments.model, plain.codec)
         tuned = peer.tune(lines)  # On the very lines that are timed, which favours the peer.
+        prompting = Translator(
+            *dataset.languages,
+            memory=memory,
+            model=arguments.model,
+            options=Options(method="prompt"),
+        )
+        prompted = min(timed(peer.prompted, prompting.method, lines, size)[0] for size in (16, 64))
         recall.translate_batch(tuning[:8])
         memory.states.clear()
         cold, _ = timed(recall.translate_batch, lines)
@@ -97,12 +92,32 @@ def speed(arguments):
         times[0] = min(times[0], tuned)
         cells = [f"{count / t:,.0f} ({times[0] / t:.2f} ×)" for t in (*times[1:], cold)]
         setting = f"{peer.workers} workers, batch {peer.batch_size}"
-        throughput.append([dataset.name, f"{count / times[0]:,.0f} ({setting})", *cells, warming])
+        throughput.append(
+            [
+                dataset.name,
+                f"{count / times[0]:,.0f} ({setting})",
+                f"{count / prompted:,.0f}",
+                *cells,
+                f"{prompted / times[2]:.2f} ×",
+                warming,
+            ]
+        )
         peer.tune(tuning[:10], single=True)
         singles = [[timed(engine, [line])[0] for line in lines[:SINGLES]] for engine in engines]
         latency.append([dataset.name, *(1000 * np.percentile(singles, 90, axis=1)).tolist()])
     systems = ["Set", "CTranslate2", "No memory", "Warm memory"]
-    table("Source words a second", [*systems, "Cold memory", "`memory warm`, s"], throughput)
+    table(
+        "Source words a second",
+        [
+            *systems[:2],
+            "Prompted",
+            *systems[2:],
+            "Cold memory",
+            "Warm / prompted",
+            "`memory warm`, s",
+        ],
+        throughput,
+    )
     table("One sentence, p90 in ms", systems, latency)
 
 
@@ -184,14 +199,26 @@ def main():
         "speed": speed,
         "memory": memory_use,
         "search": search,
+        "noise": adaptation.noise,
+        "learning": adaptation.learning,
+        "server": server_benchmark.speed,
+    }
+    long_parts = {
+        "tenants": server_benchmark.tenants,
+        "soak": server_benchmark.soak,
+        "large-search": large_search.measure,
+        "ray": scaling.ray,
+        "gpu": scaling.gpu,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="+", choices=parts | long_parts, default=parts)
     parser.add_argument("--sets", nargs="+", help="for quality and speed")
     parser.add_argument("--split", choices=["test", "dev"], default="test")
     parser.add_argument("--model", default="google-t5/t5-small")
     parser.add_argument("--home", help="a data folder to keep; by default a temporary one")
+    parser.add_argument("--minutes", type=float, default=30, help="for soak")
+    parser.add_argument("--units", type=int, default=11_700_000, help="for large-search")
     arguments = parser.parse_args()
     packages = ("dejadit", "onnxruntime", "numba", "ctranslate2", "sacrebleu")
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
@@ -199,7 +226,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["DEJADIT_HOME"] = arguments.home or scratch
         for name in arguments.only:
-            parts[name](arguments)
+            (parts | long_parts)[name](arguments)
 
 
 if __name__ == "__main__":

@@ -30,17 +30,27 @@ def engine(model: str, workers: int) -> ctranslate2.Translator:
 class Peer:
     """Tokens come from dejadit's own tokenizer, so that both engines read the same input."""
 
-    def __init__(self, model, codec):
-        self.model, self.codec = model, codec
+    def __init__(self, model, codec, given_engine=None):
+        self.model, self.codec, self._given = model, codec, given_engine
         self.pieces = {number: piece for piece, number in codec.tokenizer.source.ids.items()}
         self.workers, self.batch_size = core_count(), 32
 
     def translate(self, lines):
         sources = [[self.pieces[n] for n in self.codec.source_tokens(line)] for line in lines]
-        results = engine(self.model, self.workers).translate_batch(
+        results = (self._given or engine(self.model, self.workers)).translate_batch(
             sources, beam_size=1, max_batch_size=self.batch_size
         )
         return ["".join(result.hypotheses[0]).replace("▁", " ").strip() for result in results]
+
+    def prompted(self, prompting, lines, batch_size):
+        """TM prompting, with dejadit's own search and templates."""
+        requests = [plan.request for plan in prompting.plan(list(map(self.codec.protect, lines)))]
+        return engine(self.model, core_count()).translate_batch(
+            [[self.pieces[n] for n in request.source] for request in requests],
+            [[self.pieces[n] for n in request.prefix] for request in requests],
+            beam_size=1,
+            max_batch_size=batch_size,
+        )
 
     def tune(self, lines, single=False):
         """Keep the settings that are fastest on these lines, and return their time."""

@@ -1,4 +1,4 @@
-"""What released versions stored still opens, whole. Add to `released/`; never change what is there."""
+"""What released versions stored still opens, whole. Only ever add to `released/`."""
 
 import shutil
 from pathlib import Path
