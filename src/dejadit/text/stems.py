@@ -68,3 +68,14 @@ def target_pattern(term: str, language: str) -> "regex.Pattern[str]":
         else:
             parts.append(rf"(?<!\w){start}\w{{0,5}}(?!\w)")
     return regex.compile(r"[\s-]*".join(parts).removesuffix(r"\w*?"))
+
+
+@functools.cache
+def _common_words(language: str) -> set[str]:
+    import stopwordsiso  # Slow to load.
+
+    return set(stopwordsiso.stopwords(base(language)))
+
+
+def is_common(word: str, language: str) -> bool:
+    return word in _common_words(language)

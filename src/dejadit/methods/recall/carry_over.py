@@ -4,35 +4,52 @@ The gate decides token by token, and cannot see that a word that it starts will 
 translation of a word that only the match has. This looks at whole words, after the fact.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from dejadit.methods.codec import Codec
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import LOGIT, TOKEN, UnitStates
+from dejadit.text.stems import is_common
+from dejadit.text.words import letter_words
 
 _FALL = 1.5  # In logits. A word that falls this far on the input belongs to the match alone.
+_STEM = 4  # Letters. Words that start alike count as one.
 
 Word = tuple[int, ...]
+
+
+def drops_a_new_word(source: str, output: str, units: Sequence[tuple[str, str]], language: str) -> bool:
+    """Whether the input has a word that no unit has, while the output has none."""
+    targets = " ".join(target for _, target in units).casefold()
+    if any(word[: max(len(word) - 2, _STEM)] not in targets for word in letter_words(output)):
+        return False
+    sources = " ".join(text for text, _ in units).casefold()
+    new = (w for w in letter_words(source) if len(w) >= _STEM and w[:_STEM] not in sources)
+    return any(not is_common(word, language) and word not in output.casefold() for word in new)
 
 
 def carried_over(
     codec: Codec, states: UnitStates, unit: bytes, source: Sequence[int], output: Sequence[int]
 ) -> int | None:
     """The first token of a word that is the match's alone, if only the input has new words."""
-    head, table = states.split(unit)
-    target = table[:, TOKEN].tolist()
-    known = _words(codec, target)
-    own = [word for _, word in known]
+    own = [word for _, word in _words(codec, states.split(unit)[1][:, TOKEN].tolist())]
     said = {_known_start(word, own) for _, word in _words(codec, output)}
-    if None in said:
-        return None
+    return None if None in said else fallen_word(codec, states, unit, source, said.__contains__)
+
+
+def fallen_word(
+    codec: Codec, states: UnitStates, unit: bytes, source: Sequence[int], matters: Callable[[Word], object]
+) -> int | None:
+    """The first token of a word of the unit that the model expects far less for this source."""
+    head, table = states.split(unit)
     if not {word for word in states.source_words(source) if word & CONTENT} - set(head.tolist()):
         return None
+    target = table[:, TOKEN].tolist()
     change = codec.model.force([(source, target)])[0].logits - table.view(np.float32)[:, LOGIT]
-    falls = ((change[i : i + len(word)].cumsum().min(), word) for i, word in known if word in said)
-    fall, word = min(falls, default=(0, ()))
+    words = [(i, word) for i, word in _words(codec, target) if matters(word)]
+    fall, word = min(((change[i : i + len(w)].cumsum().min(), w) for i, w in words), default=(0, ()))
     return word[0] if fall < -_FALL else None
 
 

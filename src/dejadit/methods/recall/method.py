@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.codec import Codec
-from dejadit.methods.recall.carry_over import carried_over
+from dejadit.methods.recall.carry_over import carried_over, drops_a_new_word, fallen_word
 from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Evidence
 from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights, tuned_path
 from dejadit.methods.recall.states import TOKEN, UnitStates
@@ -23,7 +24,7 @@ from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
-_CHECKED = 4
+_CHECKED, _THIN = 4, 10  # Units.
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 
 
@@ -58,16 +59,35 @@ class RecallPlan:
         return replace(request, evidence=evidence, drafter=Drafter(examples))
 
     def revise(self, output: Output) -> Plan | None:
-        """While the output only repeats a match: doubt one word, then every word, then give up."""
+        """While the output only repeats a match: doubt one word, then every word, then give up.
+
+        Among few units, nothing else can speak for a word, so any doubt is enough to give up.
+        """
+        plain = PlainPlan(self.codec, self.sentence.text)
+        if len(self.found) < _THIN and self._is_misled(output):
+            return plain
         near = (item.states for item in self.found[:_CHECKED] if item.score >= _FOLLOWED)
         source = self.request.source
         checks = (carried_over(self.codec, self.states, u, source, output.tokens) for u in near)
         suspect = next((token for token in checks if token is not None), None)
         if suspect is None:
             return None
-        if self.doubt == EVERY_TOKEN:
-            return PlainPlan(self.codec, self.sentence.text)
+        if self.doubt == EVERY_TOKEN or len(self.found) < _THIN:
+            return plain
         return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
+
+    def _is_misled(self, output: Output) -> bool:
+        imposed = defaultdict(set)  # By unit: the tokens that it chose against the model.
+        for token, support in zip(output.tokens, output.support, strict=True):
+            if support >= DECISIVE:
+                imposed[support - DECISIVE].add(token)
+        texts = [(item.unit.source.text, item.unit.target.text) for item in self.found]
+        written, language = self.codec.tokenizer.decode(output.tokens), self.codec.languages.source
+        if imposed and drops_a_new_word(self.sentence.text, written, texts, language):
+            return True
+        check = functools.partial(fallen_word, self.codec, self.states, source=self.request.source)
+        falls = (check(self.found[n].states, matters=tokens.intersection) for n, tokens in imposed.items())
+        return any(token is not None for token in falls)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         numbers = sorted({number % DECISIVE for number in output.support if number >= 0})
