@@ -16,9 +16,10 @@ from dejadit import Options, Translator
 # Says when each chunk is done, so that the start-up can be left out.
 RAY_RUN = """
 import sys, time
+from dejadit.cluster.connection import connect
+connect("local")
 from dejadit.cluster import checkpoints, translator
-translator.connect("local")
-checkpoints.Checkpoint.save = lambda *_: print(time.monotonic(), flush=True)
+checkpoints.Checkpoint.save = lambda *_: print(time.monotonic(), file=sys.__stdout__, flush=True)
 lines = sys.stdin.read().split("\\n")
 translator.ClusterTranslator("en", "de", model=sys.argv[1]).translate_batch(lines)
 """

@@ -1,7 +1,9 @@
 import os
+import secrets
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -10,6 +12,12 @@ from serving import wait_until
 
 LINES = [f"Clean the <b>filter</b> {n} times." if n % 9 else f"Seal {n % 2}" for n in range(1400)]
 MODEL = ["--from", "en", "--to", "de", "--model", T5, "--memory", "test"]
+RAY = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Loopback only.
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),  # Else Ray writes one into ~/.ray.
+}
 
 
 @pytest.fixture(scope="module")
@@ -19,19 +27,26 @@ def cluster(tmp_path_factory, models_folder):
     (home / "models").symlink_to(models_folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DEJADIT_HOME", str(home))
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        for name, value in RAY.items():
+            patch.setenv(name, value)
         from ray.cluster_utils import Cluster
 
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
         nodes = Cluster(initialize_head=True, head_node_args={"include_dashboard": False, **node})
         nodes.add_node(**node)
-    yield nodes.address
-    nodes.shutdown()
+        yield nodes.address
+        nodes.shutdown()
 
 
 def workers():
     children = psutil.Process().children(recursive=True)
-    return [p for p in children if p.is_running() and "MapWorker" in " ".join(p.cmdline())]
+    found = []
+    for child in children:
+        with suppress(psutil.Error):
+            found += [(child.pid, child.memory_info().rss)] * (
+                "MapWorker" in child.name() + str(child.cmdline())
+            )
+    return found
 
 
 def test_a_cluster_gives_one_processs_output_despite_kills(
@@ -66,8 +81,8 @@ def test_a_cluster_gives_one_processs_output_despite_kills(
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
-        busy = wait_until(lambda: [p for p in workers() if p.memory_info().rss > 330e6], 180)
-        os.kill(busy[0].pid, signal.SIGKILL)
+        busy = wait_until(lambda: [pid for pid, size in workers() if size > 330e6], 180)
+        os.kill(busy[0], signal.SIGKILL)
         printed, messages = process.communicate()
     assert process.returncode == 0, messages
     assert "Resuming" in messages
@@ -80,6 +95,6 @@ def test_a_cluster_gives_one_processs_output_despite_kills(
 @pytest.mark.slow
 def test_a_local_cluster_keeps_the_order_of_standard_input(pump_memory, cli, tmp_path, t5):
     text = "\n".join(LINES[:500])
-    environment = {"RAY_AUTH_TOKEN": "the-tests-own"}  # Else Ray writes one into ~/.ray.
+    environment = {"RAY_AUTH_TOKEN": RAY["RAY_AUTH_TOKEN"]}
     spread = cli("translate", *MODEL, "--ray", "local", stdin=text, env=environment)
     assert spread.stdout == cli("translate", *MODEL, stdin=text).stdout

@@ -99,8 +99,10 @@ def _translator_kind(ray: str | None) -> type["Translator"]:
 
         return Translator
     with needs_extra("ray", "--ray"):
-        from dejadit.cluster.translator import ClusterTranslator, connect
-    connect(ray)
+        from dejadit.cluster.connection import connect
+
+        connect(ray)
+        from dejadit.cluster.translator import ClusterTranslator
     return ClusterTranslator
 
 

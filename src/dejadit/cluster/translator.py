@@ -1,20 +1,17 @@
 """A translator whose sentences go through Ray Data. Files are read and written on this machine."""
 
 import logging
-import os
 import pickle
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from typing import Any
-
-# Ray reads these when it is imported. It would report usage to its makers.
-os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 
 import ray
 
 from dejadit import progress
 from dejadit.cluster.checkpoints import Checkpoint
 from dejadit.cluster.worker import Setup, Worker
-from dejadit.decoding.workers import core_count
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, check_input
 from dejadit.iterables import chunks
@@ -24,32 +21,6 @@ from dejadit.translator import Translator
 
 CHUNK = 400  # Segments. A worker's batch empties at each chunk's end, and a kill loses one.
 _log = logging.getLogger(__name__)
-
-
-def connect(address: str) -> None:
-    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-    try:
-        if address == "local":
-            os.environ.setdefault(
-                "RAY_AUTH_MODE", "token"
-            )  # Else any local user could run code in it.
-            ray.init(
-                "local",
-                num_cpus=core_count(),
-                include_dashboard=False,
-                _node_ip_address="127.0.0.1",
-                **quiet,
-            )
-        else:
-            ray.init(address, **quiet)
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        raise DejaditError(
-            f"Cannot reach Ray at {address}: {str(error).splitlines()[0]}"
-        ) from error
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = context.print_on_execution_start = False
-    context.actor_task_retry_on_errors = False
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
 
 
 class ClusterTranslator(Translator):
@@ -67,7 +38,8 @@ class ClusterTranslator(Translator):
         if done:
             _log.info("Resuming: %d of %d chunks are done.", len(done), len(parts))
         pending = {n: part for n, part in enumerate(parts) if n not in done}
-        with progress.task("Translating", len(pending)) as advance:
+        # Ray tells of a lost worker on standard output, where the translations go.
+        with progress.task("Translating", len(pending)) as advance, redirect_stdout(sys.stderr):
             for number, results in self._spread(pending) if pending else ():
                 checkpoints[number].save(results)
                 done[number] = results

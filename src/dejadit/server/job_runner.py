@@ -2,7 +2,6 @@
 
 import threading
 import time
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -32,12 +31,13 @@ class JobRunner(threading.Thread):
 
     def run(self) -> None:
         in_background.set(True)
-        swept = -float("inf")
-        with suppress(Unavailable):
-            self._store.release()
+        swept, may_hold_jobs = -float("inf"), True
         while not self._stopping:
             self._store.work_arrived.clear()
             try:
+                if may_hold_jobs:
+                    self._store.release()
+                    may_hold_jobs = False
                 if time.monotonic() - swept > _SWEEP_SECONDS:
                     self._store.delete_expired()
                     sweep(self._service.database)
@@ -47,6 +47,7 @@ class JobRunner(threading.Thread):
                     continue
             except Unavailable as error:  # The job stays as it is, and is tried again.
                 explain(error)
+                may_hold_jobs = True
             self._store.work_arrived.wait(_POLL_SECONDS)
 
     def stop(self, seconds: float) -> None:

@@ -20,7 +20,9 @@ _STEM = 4  # Letters. Words that start alike count as one.
 Word = tuple[int, ...]
 
 
-def drops_a_new_word(source: str, output: str, units: Sequence[tuple[str, str]], language: str) -> bool:
+def drops_a_new_word(
+    source: str, output: str, units: Sequence[tuple[str, str]], language: str
+) -> bool:
     """Whether the input has a word that no unit has, while the output has none."""
     targets = " ".join(target for _, target in units).casefold()
     if any(word[: max(len(word) - 2, _STEM)] not in targets for word in letter_words(output)):
@@ -40,7 +42,11 @@ def carried_over(
 
 
 def fallen_word(
-    codec: Codec, states: UnitStates, unit: bytes, source: Sequence[int], matters: Callable[[Word], object]
+    codec: Codec,
+    states: UnitStates,
+    unit: bytes,
+    source: Sequence[int],
+    matters: Callable[[Word], object],
 ) -> int | None:
     """The first token of a word of the unit that the model expects far less for this source."""
     head, table = states.split(unit)
@@ -49,7 +55,9 @@ def fallen_word(
     target = table[:, TOKEN].tolist()
     change = codec.model.force([(source, target)])[0].logits - table.view(np.float32)[:, LOGIT]
     words = [(i, word) for i, word in _words(codec, target) if matters(word)]
-    fall, word = min(((change[i : i + len(w)].cumsum().min(), w) for i, w in words), default=(0, ()))
+    fall, word = min(
+        ((change[i : i + len(w)].cumsum().min(), w) for i, w in words), default=(0, ())
+    )
     return word[0] if fall < -_FALL else None
 
 

@@ -86,7 +86,10 @@ class RecallPlan:
         if imposed and drops_a_new_word(self.sentence.text, written, texts, language):
             return True
         check = functools.partial(fallen_word, self.codec, self.states, source=self.request.source)
-        falls = (check(self.found[n].states, matters=tokens.intersection) for n, tokens in imposed.items())
+        falls = (
+            check(self.found[n].states, matters=tokens.intersection)
+            for n, tokens in imposed.items()
+        )
         return any(token is not None for token in falls)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
