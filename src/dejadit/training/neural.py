@@ -30,6 +30,7 @@ def accelerator_for(device: Device) -> Accelerator:
     if on_cpu:
         able = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
     else:
+        torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each shape of batch.
         able = torch.cuda.is_bf16_supported(including_emulation=False)
     # A step without matches leaves rat-sep's second encoder unused.
     handlers = [DistributedDataParallelKwargs(find_unused_parameters=True)]
