@@ -1,5 +1,6 @@
 """The entry point, which turns errors into messages and exit codes."""
 
+import gc
 import importlib.metadata
 import sys
 from typing import Annotated
@@ -58,6 +59,7 @@ def _describe(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At the usual 700, collecting takes a tenth of a command's start.
     console.install()
     try:
         app(prog_name="dejadit")

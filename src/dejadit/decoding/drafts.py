@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dejadit.models.interface import Tokens
 
 _CONTEXT = 4
+_LENGTHS = (0, 1, 2, 4, 6)  # By the tokens that agree. Each wrong token costs a tenth of a pass.
 _EDGE, _OFFSET = "\0", 1  # A token is one character, so that Python's own search finds a run.
 
 
@@ -23,7 +24,8 @@ class Drafter:
         ending = (_EDGE + _spelt(output[-_CONTEXT:]))[-_CONTEXT:]
         for start in range(len(ending)):
             if (found := self._text.find(ending[start:])) >= 0:
-                after = self._text[found + len(ending) - start :][:count].partition(_EDGE)[0]
+                at, length = found + len(ending) - start, _LENGTHS[len(ending) - start]
+                after = self._text[at : at + min(count, length)].partition(_EDGE)[0]
                 return [ord(character) - _OFFSET for character in after]
         return []
 

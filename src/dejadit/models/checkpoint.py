@@ -8,13 +8,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (Teaches NumPy the bfloat16 that some files use.)
 import numpy as np
 import safetensors.numpy
 
 from dejadit.arrays import Array, Floats
 from dejadit.errors import Damaged, DejaditError
-from dejadit.models import torch_file
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")  # In order of preference.
 _DAMAGE = (
@@ -46,6 +44,8 @@ def damaged(path: Path, cause: object) -> DejaditError:
 
 class Weights:
     def __init__(self, folder: Path) -> None:
+        from dejadit.models import torch_file  # Slow to load. It also teaches NumPy bfloat16.
+
         self._folder = folder
         self._tensors: dict[str, Array] = {}
         names = weight_files([path.name for path in folder.iterdir()])
