@@ -16,6 +16,7 @@ from pathlib import Path
 import adaptation
 import large_search
 import numpy as np
+import opus_shape
 import psutil
 import sacrebleu
 import safety
@@ -207,6 +208,7 @@ def main():
         "tenants": server_benchmark.tenants,
         "soak": server_benchmark.soak,
         "large-search": large_search.measure,
+        "opus-shape": opus_shape.measure,
         "ray": scaling.ray,
         "gpu": scaling.gpu,
     }

@@ -23,7 +23,13 @@ TEXTS += ["The committee will meet again on Tuesday, unless Mr Okonkwo's report 
 
 def test_a_draft_continues_the_longest_ending_that_an_example_has():
     drafter = Drafter(lambda: [[1, 2, 3], [9, 8, 2, 7, 6]])
-    assert [drafter(output, 2) for output in ([], [5, 2], [8, 2], [3], [4])] == [[1], [3], [7, 6], [], []]
+    assert [drafter(output, 2) for output in ([], [5, 2], [8, 2], [3], [4])] == [
+        [1],
+        [3],
+        [7, 6],
+        [],
+        [],
+    ]
 
 
 @pytest.mark.parametrize("method", ["recall", "plain", "prompt"])

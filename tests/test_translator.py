@@ -194,3 +194,19 @@ def test_a_real_memory_lifts_the_score():
         for translator in (Translator("en", "de", memory=m, model=T5) for m in (None, memory))
     )
     assert followed > plain + 30
+
+
+@pytest.mark.parametrize(
+    ("source", "needed", "stale"),
+    [
+        ("Open the door.", "Tür", "hahn"),
+        ("Shut the door.", "Tür", "hahn"),
+        ("Clean the window every 30 days.", "Fenster", "Sieb"),
+        ("Check the cable for damage.", "Kabel", "Pump"),
+        ("Replace the filter if it is worn.", "Filter", "Dicht"),
+    ],
+)
+def test_a_small_memory_does_not_put_its_words_for_the_inputs(pump_memory, source, needed, stale):
+    target = Translator("en", "de", memory=pump_memory, model=T5).translate(source).target
+    assert needed in target
+    assert stale not in target

@@ -1,0 +1,50 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from dejadit.decoding.batch import Batch
+from dejadit.decoding.request import Request
+from dejadit.decoding.scheduler import BatchKind, decode_all
+
+
+def decode(model, count, length=30, source=(5, 6, 1), plan=list, deliver=lambda *_: None):
+    jobs = [SimpleNamespace(request=Request(source, length, length)) for _ in range(count)]
+    decode_all(jobs, BatchKind(model, 1, None), lambda _: 3, plan, deliver)
+
+
+def test_calls_share_a_batch_and_each_fails_alone(t5, monkeypatch):
+    sizes, step = [], Batch.step
+    monkeypatch.setattr(Batch, "step", lambda self: sizes.append(len(self)) or step(self))
+    with ThreadPoolExecutor(13) as pool:
+        sound = [pool.submit(decode, t5, 1, 80) for _ in range(12)]
+        failing = pool.submit(decode, t5, 1, deliver=lambda *_: 1 / 0)
+        assert [call.exception() for call in sound] == [None] * 12
+    assert isinstance(failing.exception(), ZeroDivisionError)
+    assert max(sizes) > 1
+
+
+def test_a_failure_of_the_model_reaches_the_caller_and_the_workers_go_on(t5):
+    with pytest.raises(IndexError):
+        decode(t5, 3, source=(10**9, 1))
+    delivered = []
+    decode(t5, 3, deliver=lambda _, output: delivered.append(len(output.tokens)))
+    assert delivered == [30] * 3
+
+
+def test_a_sentence_passes_bulk_work_that_holds_every_worker(t5):
+    begun, release = threading.Event(), threading.Event()
+
+    def stuck(jobs):
+        begun.set()
+        release.wait(60)
+        return jobs
+
+    with ThreadPoolExecutor(1) as pool:
+        bulk = pool.submit(decode, t5, 50, 2, plan=stuck)
+        begun.wait(60)
+        decode(t5, 1)
+        assert not bulk.done()
+        release.set()
+        bulk.result()
