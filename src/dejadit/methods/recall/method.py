@@ -22,6 +22,7 @@ from dejadit.methods.spelling import spell
 from dejadit.models.interface import Tokens
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
+from dejadit.text.words import letter_words
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
 _CHECKED, _THIN = 4, 10  # Units.
@@ -65,7 +66,10 @@ class RecallPlan:
         """
         plain = PlainPlan(self.codec, self.sentence.text)
         if len(self.found) < _THIN and self._is_misled(output):
-            return plain
+            # A unit with no word beyond the input's has nothing to carry over.
+            own = set(letter_words(self.sentence.original))
+            safe = [f for f in self.found if own.issuperset(letter_words(f.unit.source.text))]
+            return replace(self, found=safe) if 0 < len(safe) < len(self.found) else plain
         near = (item.states for item in self.found[:_CHECKED] if item.score >= _FOLLOWED)
         source = self.request.source
         checks = (carried_over(self.codec, self.states, u, source, output.tokens) for u in near)
