@@ -9,7 +9,6 @@ from lxml import etree
 from suite import Dataset
 
 from dejadit import Glossary, Translator
-from dejadit.memory.database import scratch_database
 from dejadit.methods.attempt import LAST_RESORT
 
 PRINTF = re.compile(r"%(?:\d+\$)?[-+#0-9.*]*(?:ll|[hlz])?[a-zA-Z%]")
@@ -59,7 +58,7 @@ def line_terms(dataset, split, pairs):
 
 def with_terms(translator, pairs, terms):
     """Each line has its own terms as its glossary."""
-    glossary = Glossary._open(scratch_database(), "line", *translator.languages)
+    glossary = Glossary.from_terms(translator.languages, [])
     translator.glossaries, groups, results = [glossary], defaultdict(list), {}
     for number, own in enumerate(terms):
         groups[tuple(own)].append(number)

@@ -69,6 +69,7 @@ def translate(
     if inputs and not (source and target):
         declared = declared_languages(inputs[0].path, source_column, target_column)
         source, targets = source or declared[0], targets if target else [declared[1]]
+    stdout = sys.stdout
     kind = _translator_kind(ray)
     translators = [
         kind(
@@ -85,10 +86,11 @@ def translate(
         from dejadit.files.job import FileOptions
 
         how = FileOptions(retranslate, in_place, source_column, target_column)
-        _translate_files(translators, files or [], output, how, as_json)
+        _translate_files(translators, files or [], output, how, as_json, stdout)
     else:
-        with _open_output(output) as stream:
+        with _open_output(output, stdout) as stream:
             _translate_lines(translators[0], stream, as_json, all_at_once=bool(ray))
+    stdout.flush()
     for translator in translators:
         translator.forget_checkpoints()
 
@@ -98,6 +100,7 @@ def _translator_kind(ray: str | None) -> type["Translator"]:
         from dejadit import Translator
 
         return Translator
+    sys.stdout = sys.stderr  # Ray prints its messages there, even as the process exits.
     with needs_extra("ray", "--ray"):
         from dejadit.cluster.connection import connect
 
@@ -128,10 +131,10 @@ def _translate_lines(
 
 
 @contextmanager
-def _open_output(path: str | None) -> Iterator[TextIO]:
+def _open_output(path: str | None, stdout: TextIO) -> Iterator[TextIO]:
     with ExitStack() as stack:
         if path is None:
-            yield sys.stdout
+            yield stdout
         else:
             scratch = stack.enter_context(staged(Path(path)))
             yield stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
@@ -143,6 +146,7 @@ def _translate_files(
     pattern: str | None,
     how: "FileOptions",
     as_json: bool,
+    stdout: TextIO,
 ) -> None:
     """Every file is read, and every output named, before any is translated or written."""
     from dejadit.files.planning import plan_outputs
@@ -159,9 +163,9 @@ def _translate_files(
             if job.report.output:
                 job.write(content)
             elif not as_json:
-                sys.stdout.buffer.write(content)
+                stdout.buffer.write(content)
             for _, result in job.report.results if as_json else ():
-                print(console.to_json(result))
+                print(console.to_json(result), file=stdout)
     _summarise([job for own in jobs for job in own], as_json)
 
 

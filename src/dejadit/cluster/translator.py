@@ -2,9 +2,7 @@
 
 import logging
 import pickle
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout
 from typing import Any
 
 import ray
@@ -38,8 +36,7 @@ class ClusterTranslator(Translator):
         if done:
             _log.info("Resuming: %d of %d chunks are done.", len(done), len(parts))
         pending = {n: part for n, part in enumerate(parts) if n not in done}
-        # Ray tells of a lost worker on standard output, where the translations go.
-        with progress.task("Translating", len(pending)) as advance, redirect_stdout(sys.stderr):
+        with progress.task("Translating", len(pending)) as advance:
             for number, results in self._spread(pending) if pending else ():
                 checkpoints[number].save(results)
                 done[number] = results
