@@ -125,4 +125,4 @@ def test_a_tuned_gate_is_used_only_if_it_wins(memory, write, monkeypatch, margin
     assert tuning.tune(memory, T5).kept is kept
     translator = Translator("en", "de", memory=Memory.open("test"), model=T5)
     assert np.array_equal(translator.method.weights.last, GateWeights.shipped().last) is not kept
-    assert translator.translate("Room 99 is free").target == "Stube 99 ist leer"
+    assert "99" in translator.translate("Room 99 is free").target

@@ -27,6 +27,7 @@ _SKIP_TOKENS, _SKIP_SHARE, _LONG = 12, 0.25, 60
 _LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
 # Models say a short label twice: "Ja, ja."
 _LABEL_WORDS, _ECHO = 3, regex.compile(r"(?i)^(\p{L}[\p{L} -]*?)(?:[,.!]? \1\b)+")
+_LARGE_NUMBER = regex.compile(r"\b(?:1[3-9]|[2-9]\d|\d{3,})\b")  # One that nobody spells out.
 _NO_OUTPUT = 1_000_000
 
 
@@ -95,6 +96,7 @@ class Ticket:
         warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
         short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)
         faults = 2 * len(warnings) + short + sum(b.kind in ("term", "name") for b in found)
+        faults += bool(matches and _LARGE_NUMBER.search(source) and not regex.search(r"\d", target))
         sureness = confidence.estimate(confidence.signals(output, matches), faults)
         result = Result(
             source, target, "adapted" if matches else "plain", sureness, matches, warnings
