@@ -47,7 +47,8 @@ def test_a_matchs_word_with_another_ending_is_no_new_word(pump_memory, translato
         translator.codec,
         translator.method.plan([protect("Check the filter for damage.", str.isascii)]),
     )
-    output = Output(tuple(codec.tokenizer.target.encode("Dichtringen.")))
+    tokens = tuple(codec.tokenizer.target.encode("Dichtringen."))
+    output = Output(tokens, support=(-1,) * len(tokens))
     assert plan.revise(output) is not None
 
 
@@ -152,7 +153,7 @@ def test_warm_equals_cold_and_batch_equals_single(pump_memory, translator, home,
     assert [translator.translate(line) for line in LINES] == cold
     pump_memory.states.clear()
     assert [(report.units, report.left_out) for report in translator.warm()] == [(9, 0)]
-    monkeypatch.setattr(UnitStates, "_compute", None)
+    monkeypatch.setattr(UnitStates, "compute", None)
     assert translator.translate_batch(LINES) == cold
 
 

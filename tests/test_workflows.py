@@ -117,12 +117,13 @@ def test_analyze(cli, memory, write):
     assert words == {"100%": 5, "75–84%": 5, "new": 3, "repetitions": 3}
 
 
-def test_a_store_of_the_first_schema_is_migrated_whole(memory, home, write):
-    memory.import_file(write("a.tsv", "one\teins\n"))
-    memory.store.database.close()
+def test_a_store_of_the_first_schema_is_migrated_whole(home, write, cli):
+    cli("memory", "import", "test", write("a.tsv", "one\teins\n"), "--from", "en", "--to", "de")
+    later = ("terms", "glossaries", "keys", "glossary_groups", "uploads", "segments", "jobs")
     with sqlite3.connect(home / "memories.db") as connection:
         connection.executescript(
-            "DROP TABLE terms; DROP TABLE glossaries; ALTER TABLE imports DROP COLUMN batch;"
+            "".join(f"DROP TABLE {table};" for table in later)
+            + "ALTER TABLE imports DROP COLUMN batch;"
             "UPDATE alembic_version SET version_num = '0001'"
         )
     assert pairs(Memory.open("test")) == [("one", "eins")]
