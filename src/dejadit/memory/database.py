@@ -167,10 +167,6 @@ def owner_for(tenant: str | None) -> str:
     return os.environ.get("DEJADIT_TENANT", "") if tenant is None else tenant
 
 
-def is_name(name: str) -> bool:
-    return bool(name.strip()) and len(name) <= _MAX_NAME and name.isprintable()
-
-
 def check_name(name: str) -> None:
-    if not is_name(name):
+    if not name.strip() or len(name) > _MAX_NAME or not name.isprintable():
         raise DejaditError(f"A name needs 1 to {_MAX_NAME} printable characters.")

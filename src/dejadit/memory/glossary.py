@@ -91,8 +91,7 @@ class Glossary:
     def all(*, tenant: str | None = None) -> list[GlossaryInfo]:
         size = sa.select(sa.func.count()).where(terms.c.glossary_id == _g.id).scalar_subquery()
         query = sa.select(_g.name, _g.source, _g.target, size).where(_g.owner == owner_for(tenant))
-        with home_database().read() as connection:
-            return [GlossaryInfo(*row) for row in connection.execute(query.order_by(_g.name))]
+        return [GlossaryInfo(*row) for row in home_database().rows(query.order_by(_g.name))]
 
     @classmethod
     def _open(
@@ -152,13 +151,8 @@ class Glossary:
 
     def __iter__(self) -> Iterator[Term]:
         query = sa.select(terms.c.source, terms.c.target, terms.c.kind).order_by(terms.c.id)
-        with self._database.read() as connection:
-            return iter(
-                [
-                    Term(*row)
-                    for row in connection.execute(query.where(terms.c.glossary_id == self.id))
-                ]
-            )
+        rows = self._database.rows(query.where(terms.c.glossary_id == self.id))
+        return iter([Term(*row) for row in rows])
 
     def add_terms(self, found: Iterable[Term], replace: Sequence[str] = ()) -> ImportReport:
         """All or none. Terms with the sources in `replace` are removed first."""

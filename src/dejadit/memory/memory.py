@@ -39,6 +39,7 @@ class Memory:
         self.source, self.target = store.languages
         self.states = StateCache(paths.home(), cache_scope or store.uid)
         self.derived = store.database.folder / "indexes" / store.uid
+        self._digest = (-1, "")  # Of the units, at a revision.
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
 
@@ -119,10 +120,13 @@ class Memory:
         """Equal for as long as the units are. A file's memory is a new one in each run."""
         if not self.states.scope.startswith("file:"):
             return self.store.uid, self.store.revision()
-        digest = hashlib.blake2b(digest_size=16)
-        for unit in self:
-            digest.update(ascii((unit.source, unit.target, unit.context)).encode())
-        return digest.hexdigest()
+        revision = self.store.revision()
+        if self._digest[0] != revision:  # A run asks once for each of its files.
+            digest = hashlib.blake2b(digest_size=16)
+            for unit in self:
+                digest.update(ascii((unit.source, unit.target, unit.context)).encode())
+            self._digest = (revision, digest.hexdigest())
+        return self._digest[1]
 
     def without(self, ids: Container[int]) -> "Memory":
         """A short-lived copy that lacks these units, and shares this memory's cached states."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Output, Request
@@ -58,11 +57,7 @@ class Rat:
             replace(
                 request,
                 matches=[targets[n] for n in kept],
-                drafter=Drafter(partial(_examples, codec, texts)),
+                drafter=Drafter(lambda: map(codec.tokenizer.target.encode, texts)),
             ),
             [Match.of(found[n].unit, sentence.original, found[n].score) for n in kept],
         )
-
-
-def _examples(codec: Codec, texts: Sequence[str]) -> list[list[int]]:
-    return list(map(codec.tokenizer.target.encode, texts))

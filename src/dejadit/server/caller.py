@@ -143,8 +143,8 @@ class Caller:
                 raise DejaditError("Say which language to translate into.")
             target = pairs.pop().target
         target = normalise(target)
-        for pairs_known in (own, self.service.engines.pairs):
-            sources = [pair.source for pair in pairs_known if compatible(target, pair.target)]
+        for known in (own, self.service.engines.pairs):
+            sources = (pair.source for pair in known if compatible(target, pair.target))
             source = source or likeliest(sample, sources)
         if not source:
             raise DejaditError(f"Say which language to translate into {target} from.")

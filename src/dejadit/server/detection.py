@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
-import stopwordsiso
-
 from dejadit.text.languages import base
+from dejadit.text.stems import common_words
 from dejadit.text.words import letter_words
 
 
 def shares(text: str, languages: Iterable[str]) -> dict[str, float]:
     words = letter_words(text[:5000])
-    lists = {language: stopwordsiso.stopwords(base(language)) for language in languages}
+    lists = {language: common_words(language) for language in languages}
     return {
         tag: sum(w in known for w in words) / max(len(words), 1) for tag, known in lists.items()
     }

@@ -70,12 +70,8 @@ def target_pattern(term: str, language: str) -> "regex.Pattern[str]":
     return regex.compile(r"[\s-]*".join(parts).removesuffix(r"\w*?"))
 
 
-@functools.cache
-def _common_words(language: str) -> set[str]:
+@functools.lru_cache(maxsize=256)
+def common_words(language: str) -> frozenset[str]:
     import stopwordsiso  # Slow to load.
 
-    return set(stopwordsiso.stopwords(base(language)))
-
-
-def is_common(word: str, language: str) -> bool:
-    return word in _common_words(language)
+    return frozenset(stopwordsiso.stopwords(base(language)))

@@ -3,10 +3,9 @@
 import itertools
 from collections.abc import Collection, Iterable, Sequence
 
-import stopwordsiso
 from rapidfuzz.distance import LCSseq
 
-from dejadit.text.languages import base
+from dejadit.text.stems import common_words
 from dejadit.text.words import WORD, fold
 
 Links = Collection[tuple[int, int]]  # Pairs of a source word's and a target word's number.
@@ -30,7 +29,7 @@ def fragments(
 
 def _runs(text: str, numbers: Iterable[int], language: str) -> list[tuple[list[int], str]]:
     """Runs of neighbouring words, without edge punctuation and without lone stop words."""
-    words, stop_words = list(WORD.finditer(text)), stopwordsiso.stopwords(base(language))
+    words, stop_words = list(WORD.finditer(text)), common_words(language)
     runs = []
     for _, group in itertools.groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
         solid = [number for _, number in group if words[number][0][0].isalnum()]

@@ -11,7 +11,7 @@ import numpy as np
 from dejadit.methods.codec import Codec
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import LOGIT, TOKEN, UnitStates
-from dejadit.text.stems import is_common
+from dejadit.text.stems import common_words
 from dejadit.text.words import letter_words
 
 _FALL = 1.5  # In logits. A word that falls this far on the input belongs to the match alone.
@@ -29,7 +29,7 @@ def drops_a_new_word(
         return False
     sources = " ".join(text for text, _ in units).casefold()
     new = (w for w in letter_words(source) if len(w) >= _STEM and w[:_STEM] not in sources)
-    return any(not is_common(word, language) and word not in output.casefold() for word in new)
+    return any(word not in common_words(language) and word not in output.casefold() for word in new)
 
 
 def carried_over(
