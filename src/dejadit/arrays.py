@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -22,14 +24,45 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
 
 
+def inlined(function: _Function) -> _Function:
+    """A part of a kernel, which sees that kernel's constants and costs no call."""
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_line(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        for_reading_data = [number(0), number(3), number(1)]
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), *for_reading_data])
+
+    return numba.types.void(address), generate
+
+
+@inlined
+def prefetch(table: Array, line: int) -> None:
+    """A hint that this line is read soon. Most loops here wait for memory, not for arithmetic."""
+    start = np.int64(table.ctypes.data) + line * table.strides[0]
+    for offset in range(0, table.strides[0], 64):
+        _prefetch_line(start + offset)
+
+
 def ints(values: Any) -> Ints:
     return np.asarray(values, dtype=np.int64)
+
+
+def int8_lines(weight: Floats) -> tuple[Array, Floats]:
+    """Rounded, and each line's scale."""
+    scales = np.maximum(np.abs(weight).max(axis=1), 1e-20) / np.float32(127)
+    return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 
 def starts_of(lengths: Any) -> Ints:
     """Where each of several runs begins when they are laid end to end, then the total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(ints(lengths), out=starts[1:])
     return starts
 
 

@@ -15,7 +15,7 @@ from dejadit.models.model import NeuralModel
 Ticket = TypeVar("Ticket")
 FEWEST_CANDIDATES = 3
 # A pass with few lines waits for the weights to arrive, so up to this many cost little more.
-CHEAP_LINES, _LONGEST_DRAFT = 20, 7
+CHEAP_LINES, _LONGEST_DRAFT = 28, 7
 
 
 class _Line(NamedTuple):
@@ -43,8 +43,7 @@ class Batch(Generic[Ticket]):
         return list(self._beams.values())
 
     def source_tokens(self) -> int:
-        requests = (beam.request for beam in self._beams)
-        return sum(len(r.source) + sum(map(len, r.matches)) for r in requests)
+        return sum(beam.source_tokens for beam in self._beams)
 
     def add(self, requests: Sequence[Request], tickets: Sequence[Ticket]) -> None:
         states = self._runner.encode([r.source for r in requests], [r.matches for r in requests])

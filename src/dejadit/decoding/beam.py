@@ -45,6 +45,7 @@ class Beam:
         self.request = request
         self.rows = [Row(0.0, Output(), state, [start, *request.prefix])]
         self.root = state
+        self.source_tokens = len(request.source) + sum(map(len, request.matches))
         self._end = end
         self._width = width
         self._finished: list[Output] = []

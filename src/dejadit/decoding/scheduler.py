@@ -19,8 +19,8 @@ from dejadit.decoding.workers import core_count
 from dejadit.models.model import Model, NeuralModel
 from dejadit.models.phrases import PhraseModel
 
-_ROWS = 96  # More rows than this no longer speed up the matrix products.
-_TOKENS = 3000  # Source tokens in a batch, which bounds its cached keys and values.
+_ROWS = 128  # More rows than this no longer speed up the matrix products.
+_TOKENS = 5000  # Source tokens in a batch, which bounds its cached keys and values.
 _REFILL = 0.25  # The share of a batch that must be free before new sentences are encoded.
 _URGENT_SENTENCES = 40
 _LONGEST_YIELD, _IDLE = 0.25, 20  # Seconds. An idle worker ends, and frees its batches.

@@ -55,7 +55,9 @@ class Ticket:
 
     def settle(self, output: Output) -> "Ticket | Attempt":
         if not self.pins and (better := self.plan.revise(output)):
-            return replace(self, plan=better, request=better.request)
+            return replace(
+                self, plan=better, request=replace(better.request, beam=self.request.beam)
+            )
         draft = self.plan.read(output, self.pinned_texts)
         found = breaches(self.protected, draft.text, self.uses, draft.matches)
         can_pin = self.pins < _MOST_PINS and not self.codec.tokenizer.vocabulary.word_level
@@ -69,7 +71,7 @@ class Ticket:
             ]
             pin, breach = pinner.pin(placed)
             if pin and breach and pin != self.request.pin:
-                request = replace(self.request, pin=pin, beam=_PINNED_BEAM)
+                request = replace(self.request, pin=pin, beam=max(self.request.beam, _PINNED_BEAM))
                 texts = (*self.pinned_texts, *breach.texts)
                 return replace(self, request=request, pins=self.pins + 1, pinned_texts=texts)
         return self._judge(output, draft, found)

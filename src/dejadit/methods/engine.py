@@ -1,5 +1,6 @@
 """Sentences through the model: protect, decode, restore, and retry what failed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -29,17 +30,11 @@ class Engine:
     def translate(
         self, sentences: Sequence[Sentence], advance: progress.Advance = progress.ignore
     ) -> dict[Sentence, Result]:
-        """Each retry searches wider or gives something up: near spellings, and then the memory."""
-        best = self._attempt(sentences, advance, first=True)
-        best |= self._in_halves([sentence for sentence in sentences if best[sentence].skipped])
-        plain = isinstance(self.method, Plain)
-        for method in (self.method,) if plain else (self.method, Plain(self.codec)):
-            wider = replace(self, method=method, beam=max(self.beam, _RETRY_BEAM))
-            retried = wider._attempt([s for s in sentences if best[s].faults], progress.ignore)
-            best |= {s: again for s, again in retried.items() if again.faults < best[s].faults}
-        return {sentence: attempt.result for sentence, attempt in best.items()}
+        best = self._attempt(sentences, advance)
+        results = {sentence: attempt.result for sentence, attempt in best.items()}
+        return results | self._in_halves([s for s in sentences if best[s].skipped])
 
-    def _in_halves(self, sentences: Sequence[Sentence]) -> dict[Sentence, Attempt]:
+    def _in_halves(self, sentences: Sequence[Sentence]) -> dict[Sentence, Result]:
         """A model that skips part of a long sentence does not skip it in a shorter one."""
         parts = {
             sentence: [
@@ -55,51 +50,67 @@ class Engine:
         )
         done = self.translate(cores) if cores else {}
         return {
-            sentence: Attempt(0, join(sentence.text, [done.get(p) or copied(p.text) for p in each]))
+            sentence: join(sentence.text, [done.get(p) or copied(p.text) for p in each])
             for sentence, each in parts.items()
         }
 
     def _attempt(
-        self, sentences: Sequence[Sentence], advance: progress.Advance, first: bool = False
+        self, sentences: Sequence[Sentence], advance: progress.Advance
     ) -> dict[Sentence, Attempt]:
-        codec = self.codec
-        protected = {s: codec.protect(s.text, first, s.number) for s in sentences}
-        uses = {s: self.terms.uses(s.text) for s in sentences}
-        if codec.tokenizer.vocabulary.word_level and not first:  # Such a model cannot be pinned.
-            for s in sentences:
-                terms = {use.source: use.targets[0] for use in uses[s] if use.targets}
-                protected[s] = with_terms(protected[s], terms)
-                uses[s] = [use for use in uses[s] if not use.targets]
-        attempts = {
-            s: Attempt(0, _wordless(protected[s]))
-            for s in sentences
-            if not protected[s].has_words()
-        }
+        protected = {s: self.codec.protect(s.text, True, s.number) for s in sentences}
+        best = {s: Attempt(0, _wordless(p)) for s, p in protected.items() if not p.has_words()}
+        # Each retry searches wider or gives something up: near spellings, and then the memory.
+        methods = [self.method, *[Plain(self.codec)] * (not isinstance(self.method, Plain))]
+        retries: Counter[Sentence] = Counter()
 
         def plan(group: list[Sentence]) -> list[Ticket]:
             plans = self.method.plan([protected[sentence] for sentence in group])
             return [
-                Ticket(codec, s, protected[s], uses[s], plan, plan.request)
+                Ticket(self.codec, s, protected[s], self.terms.uses(s.text), plan, plan.request)
                 for s, plan in zip(group, plans, strict=True)
             ]
 
         def deliver(ticket: Ticket, output: Output) -> Ticket | None:
-            outcome = ticket.settle(output)
+            """A retry joins the running batch, so that no call ends by waiting for a few."""
+            sentence, outcome = ticket.sentence, ticket.settle(output)
             if isinstance(outcome, Ticket):
                 return outcome
-            attempts[ticket.sentence] = outcome
-            advance(len(ticket.sentence.text))
+            if sentence not in best:
+                best[sentence] = outcome
+                advance(len(sentence.text))
+            elif outcome.faults < best[sentence].faults:
+                best[sentence] = outcome._replace(skipped=False)
+            faults, _, skipped = best[sentence]
+            if skipped or not faults or retries[sentence] == len(methods):
+                return None
+            retries[sentence] += 1
+            again = self._retry(sentence, methods[retries[sentence] - 1])
+            if isinstance(again, Ticket):
+                return again
+            best[sentence] = again
             return None
 
-        if pending := [sentence for sentence in sentences if sentence not in attempts]:
+        if pending := [sentence for sentence in sentences if sentence not in best]:
             decode_all(
                 pending,
-                BatchKind(codec.model, self.beam, self.method.rescorer),
-                size=lambda sentence: len(codec.source_tokens(protected[sentence].text)),
+                BatchKind(self.codec.model, self.beam, self.method.rescorer),
+                size=lambda sentence: len(self.codec.source_tokens(protected[sentence].text)),
                 plan=plan,
                 deliver=deliver,
             )
-        return attempts
+        return best
+
+    def _retry(self, sentence: Sentence, method: Method) -> Ticket | Attempt:
+        protected = self.codec.protect(sentence.text, False, sentence.number)
+        uses = self.terms.uses(sentence.text)
+        if self.codec.tokenizer.vocabulary.word_level:  # Such a model cannot be pinned.
+            protected = with_terms(protected, {u.source: u.targets[0] for u in uses if u.targets})
+            uses = [use for use in uses if not use.targets]
+        if not protected.has_words():
+            return Attempt(0, _wordless(protected))
+        (plan,) = method.plan([protected])
+        request = replace(plan.request, beam=_RETRY_BEAM)
+        return Ticket(self.codec, sentence, protected, uses, plan, request)
 
 
 def _wordless(sentence: Protected) -> Result:

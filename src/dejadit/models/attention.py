@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, fast_exp, kernel
+from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, kernel, prefetch
 from dejadit.models.stacks import Sight
+
+_AHEAD = 6  # Slots between a prefetch and its use.
 
 
 class Probe(NamedTuple):
@@ -31,7 +33,7 @@ class _Layer(NamedTuple):
 
 class Pool:
     def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
-        self._store, self._attend = _store_kernel(head_size), _attend_kernel(head_size)
+        self._store, self._attend = _store_kernel(head_size), _attend_kernel(heads, head_size)
         self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
         empty = _Layer(
             np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
@@ -57,7 +59,7 @@ class Pool:
             self._layers[number] = grown
 
 
-# Each kernel is compiled for one head size, so that its innermost loops unroll completely.
+# Each kernel is compiled for one shape of heads, so that its innermost loops unroll completely.
 @functools.cache
 def _store_kernel(size: int) -> Callable[..., None]:
     @kernel
@@ -83,13 +85,13 @@ def _store_kernel(size: int) -> Callable[..., None]:
 
 
 @functools.cache
-def _attend_kernel(size: int) -> Callable[..., Floats]:
+def _attend_kernel(heads: int, size: int) -> Callable[..., Floats]:
     @kernel
     def attend(
         values: Array,
         scales: Floats,
         projected: Floats,
-        all_slots: Ints,
+        slots: Ints,
         first: Ints,
         visible: Ints,
         position: Ints,
@@ -97,59 +99,78 @@ def _attend_kernel(size: int) -> Callable[..., Floats]:
         mixtures: Floats,
         sums: Floats,
     ) -> Floats:
-        heads, reach = values.shape[2], len(bias) // 2
+        reach = len(bias) // 2
         result = np.zeros((len(projected), heads, size), np.float32)
-        scores = np.empty((visible.max(), heads), np.float32)
+        scores = np.empty((visible.max() + 3, heads), np.float32)
+        work = np.empty(heads, np.float32)
         for token in range(len(projected)):
-            query = projected[token, : heads * size].reshape(heads, size)
-            slots = all_slots[first[token] : first[token] + visible[token]]
-            for key in range(len(slots)):
-                slot = np.uint64(slots[key])
+            start, keys = first[token], visible[token]
+            new_row = token == 0 or first[token - 1] != start
+            for key in range(keys):
+                if new_row:
+                    ahead = slots[min(start + key + _AHEAD, len(slots) - 1)]
+                    prefetch(values, ahead)
+                    prefetch(scales, ahead)
+                slot = np.uint64(slots[start + key])
                 gap = np.uint64(min(max(key - position[token], -reach), reach) + reach)
                 for head in range(heads):
                     total = np.float32(0)
                     for i in range(size):
-                        total += query[head, i] * np.float32(values[slot, 0, head, i])
+                        query = projected[token, np.uint64(head * size + i)]
+                        total += query * np.float32(values[slot, 0, head, i])
                     scores[key, head] = total * scales[slot, 0, head] + bias[gap, head]
-            _softmax(scores[: len(slots)])
-            for key in range(len(slots)):
-                slot = np.uint64(slots[key])
+            _softmax(scores, keys, heads, work)
+            _mix(scores, keys, mixtures, sums, token)
+            scores[keys : keys + 3] = 0
+            last = start + keys - 1
+            for key in range(0, keys, 4):  # Four keys share one load and store of the result.
+                a, b = np.uint64(slots[start + key]), np.uint64(slots[min(start + key + 1, last)])
+                c = np.uint64(slots[min(start + key + 2, last)])
+                d = np.uint64(slots[min(start + key + 3, last)])
                 for head in range(heads):
-                    share = scores[key, head] * scales[slot, 1, head]
+                    of_a = scores[key, head] * scales[a, 1, head]
+                    of_b = scores[key + 1, head] * scales[b, 1, head]
+                    of_c = scores[key + 2, head] * scales[c, 1, head]
+                    of_d = scores[key + 3, head] * scales[d, 1, head]
                     for i in range(size):
-                        result[token, head, i] += share * np.float32(values[slot, 1, head, i])
-            _mix(scores[: len(slots)], mixtures, sums, token)
+                        result[token, head, i] += (
+                            of_a * np.float32(values[a, 1, head, i])
+                            + of_b * np.float32(values[b, 1, head, i])
+                            + of_c * np.float32(values[c, 1, head, i])
+                            + of_d * np.float32(values[d, 1, head, i])
+                        )
         return result.reshape(len(projected), heads * size)
 
     return attend
 
 
 @kernel
-def _mix(scores: Floats, mixtures: Floats, sums: Floats, token: int) -> None:
+def _mix(scores: Floats, keys: int, mixtures: Floats, sums: Floats, token: int) -> None:
     for mixture in range(len(mixtures)):
-        for head, share in enumerate(mixtures[mixture]):
+        for head in range(mixtures.shape[1]):
+            share = mixtures[mixture, head]
             if share:
-                for key in range(len(scores)):
+                for key in range(keys):
                     sums[mixture, token, key] += share * scores[key, head]
 
 
-@kernel
-def _softmax(scores: Floats) -> None:
-    """In place, over the keys of [key, head]."""
-    keys, heads = scores.shape
-    for head in range(heads):
-        peak = scores[0, head]
-        for key in range(keys):
-            peak = max(peak, scores[key, head])
-        for key in range(keys):
-            scores[key, head] -= peak
+@inlined
+def _softmax(scores: Floats, keys: int, heads: int, work: Floats) -> None:
+    """In place, over the first `keys` of [key, head]."""
+    work[:] = -np.inf
+    for key in range(keys):
+        for head in range(heads):
+            work[head] = max(work[head], scores[key, head])
+    for key in range(keys):
+        for head in range(heads):
+            scores[key, head] -= work[head]
     flat = scores.reshape(-1)
-    for i in range(len(flat)):
+    for i in range(keys * heads):
         flat[i] = fast_exp(flat[i])
-    for head in range(heads):
-        total = np.float32(0)
-        for key in range(keys):
-            total += scores[key, head]
-        total = np.float32(1) / total
-        for key in range(keys):
-            scores[key, head] *= total
+    work[:] = 0
+    for key in range(keys):
+        for head in range(heads):
+            work[head] += scores[key, head]
+    for key in range(keys):
+        for head in range(heads):
+            scores[key, head] /= work[head]

@@ -10,19 +10,18 @@ from dejadit.models.interface import Precision
 from dejadit.models.model import Calibration
 from dejadit.models.network import Attention, Network, Stack
 from dejadit.models.output_layer import Table
-from dejadit.models.whole_graphs import whole_graphs
+from dejadit.models.staged_graphs import write_staged_graphs
+from dejadit.models.whole_graphs import write_whole_graphs
 
 
 def convert(network: Network, folder: Path, precision: Precision, label: str) -> dict[str, Any]:
     stacks = network.encoders() | {"decoder": network.decoder}
     shapes = {side: _save_stack(folder, side, stack) for side, stack in stacks.items()}
-    total = 2 + sum(shape["stages"] for shape in shapes.values())
-    with progress.task(label, total) as advance:
-        for name, graph in (
-            whole_graphs(network) if precision == "half" else network.graphs(precision)
-        ):
-            (folder / f"{name}.onnx").write_bytes(graph)
-            advance(1)
+    with progress.task(label):
+        if precision == "half":
+            write_whole_graphs(network, folder)
+        else:
+            write_staged_graphs(network, folder, precision)
     Table.of(network.output.weight, network.output.bias, precision == "int8").save(folder)
     # Until the model is calibrated, each head is a mixture of its own.
     layers, heads = len(network.decoder.layers), network.decoder.heads

@@ -1,6 +1,6 @@
 """A Transformer on the CPU: int8 graphs for the matrix work, with attention between them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,26 @@ from dejadit.models.attention import Pool, Probe
 from dejadit.models.output_layer import shortlists
 from dejadit.models.runtime import Stage, signed_weights_overflow
 from dejadit.models.slots import Slots
+from dejadit.models.sparse import relu_product
 from dejadit.models.stacks import Sight, Stack
 
-_SLOTS = 8192  # Room for a full batch. A slot takes no memory until it is used.
+_SCORED_AT_ONCE = 40  # Lines. The scores of more would not stay in the cache.
+_SLOTS = 12_288  # Room for a full batch. A slot takes no memory until it is used.
+
+
+def _load(path: Path, unsigned: bool) -> Callable[..., list[Floats]]:
+    """See `staged_graphs.py`."""
+    last = Stage(path, unsigned)
+    if not path.with_suffix(".up.onnx").exists():
+        return last
+    first = Stage(path.with_suffix(".up.onnx"), unsigned)
+    weights = np.asarray(np.load(path.with_suffix(".down.npy"), "r"))
+
+    def run(*inputs: Floats) -> list[Floats]:
+        hidden, inner = first(*inputs)
+        return last(hidden, relu_product(inner, weights))
+
+    return run
 
 
 class CpuGraphs:
@@ -24,11 +41,11 @@ class CpuGraphs:
         unsigned = signed_weights_overflow(folder / "probe.onnx")
         self.stacks, self.cache_type = stacks, np.int8 if int8 else np.float32
         self.stages = {
-            stack: [Stage(folder / f"{stack.name}{n}.onnx", unsigned) for n in range(stack.stages)]
+            stack: [_load(folder / f"{stack.name}{n}.onnx", unsigned) for n in range(stack.stages)]
             for stack in stacks
         }
         self.final, self.output = (
-            Stage(folder / f"{n}.onnx", unsigned) for n in ("final", "output")
+            _load(folder / f"{n}.onnx", unsigned) for n in ("final", "output")
         )
 
     def device(self) -> "Cpu":
@@ -82,4 +99,5 @@ class Cpu:
         return self._graphs.final(hidden)[0]
 
     def shortlist(self, inputs: Floats) -> Ints:
-        return shortlists(*self._graphs.output(inputs))
+        parts = np.array_split(inputs, -(-len(inputs) // _SCORED_AT_ONCE))
+        return np.concatenate([shortlists(*self._graphs.output(part)) for part in parts])

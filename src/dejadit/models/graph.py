@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from dejadit.arrays import Array, Floats
+from dejadit.arrays import Array, Floats, int8_lines
 from dejadit.errors import DejaditError
 from dejadit.models.interface import Precision
 
@@ -21,7 +21,6 @@ class Graph:
         self._inputs = dict.fromkeys(inputs, _MATRIX)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self._never_negative: set[str] = set()
 
     def input(self, name: str, kind: int, rank: int) -> str:
         self._inputs[name] = (kind, rank)
@@ -53,8 +52,7 @@ class Graph:
 
     def activate(self, x: str, name: str) -> str:
         if name == "relu":
-            self._never_negative.add(result := self.op("Relu", x))
-            return result
+            return self.op("Relu", x)
         if name in ("swish", "silu"):
             return self.op("QuickGelu", x, alpha=1.0, domain=_MICROSOFT)  # x · sigmoid(alpha · x)
         if name in ("gelu", "gelu_new"):
@@ -89,17 +87,12 @@ class Graph:
 
     def _int8_product(self, x: str, weight: Floats) -> tuple[str, str]:
         """Each token has a scale of its own, so no result depends on what shares its batch."""
-        signed = x not in self._never_negative
-        step, zero = np.float32(1 / 127 if signed else 1 / 255), np.uint8(128 * signed)
-        peak = self.op("ReduceMax", self.op("Abs", x) if signed else x, np.array([1]))
-        peak = self.op("Max", peak, np.float32(1e-20))
-        steps = self.op("Reshape", self.op("Mul", peak, step), np.array([-1]))
-        zeros = self.op("Expand", zero, self.op("Shape", steps))
-        quantised = self.op("QuantizeLinear", x, steps, zeros, axis=0)
-
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-20) / np.float32(127)
-        rounded = np.rint(weight / scales[:, None]).astype(np.int8).T
+        step, zero = np.float32(1 / 127), np.uint8(128)
+        peak = self.op("ReduceMax", self.op("Abs", x), np.array([1]))
+        # A line of zeros gives any integers here, and its peak of zero then cancels them.
+        quantised = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
+        rounded, scales = int8_lines(weight)
         product = self.op(
-            "MatMulIntegerToFloat", quantised, rounded, step, scales, zero, domain=_MICROSOFT
+            "MatMulIntegerToFloat", quantised, rounded.T, step, scales, zero, domain=_MICROSOFT
         )
         return product, peak

@@ -22,7 +22,7 @@ from dejadit.models.model import LstmModel, Model, TransformerModel
 from dejadit.models.phrases import PhraseModel
 from dejadit.models.runtime import check_gpu
 
-_PREPARATION = 4  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 6  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,

@@ -7,7 +7,7 @@ import numpy as np
 
 from dejadit.arrays import Floats
 from dejadit.models.checkpoint import Weights, read_json
-from dejadit.models.network import Attention, Block, Linear, Network, Stack, Step
+from dejadit.models.network import Attention, Block, FeedForward, Linear, Network, Stack, Step
 from dejadit.models.output_layer import NEVER
 from dejadit.models.vocabulary import Direction, Side, Vocabulary
 from dejadit.text.languages import parse_tag
@@ -92,7 +92,7 @@ def _stack(side: str, weights: Weights, config: Config, embeddings: Floats) -> S
         up, down = linear(f"{name}.fc1"), linear(f"{name}.fc2")
         activation = config.get("activation_function", "gelu")
         feed_forward = Block(
-            lambda graph, x: down(graph, graph.activate(up(graph, x), activation)),
+            FeedForward(up, activation, down),
             after=norm(f"{name}.final_layer_norm"),
         )
         kinds = ["self_attn", "encoder_attn"] if side == "decoder" else ["self_attn"]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, insert_ranked, kernel
+from dejadit.arrays import Array, Floats, Ints, insert_ranked, int8_lines, kernel
 
 SHORTLIST = 48
 NEVER = -1e9
-_BLOCK = 64
+_LANES, _HALVINGS = 512, 10
 
 
 class Table(NamedTuple):
@@ -20,8 +20,7 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, weights: Floats, bias: Floats | None, int8: bool) -> "Table":
         ones = np.ones(len(weights), np.float32)
-        scales = np.abs(weights).max(axis=1).clip(1e-20) / np.float32(127) if int8 else ones
-        stored = np.rint(weights / scales[:, None]).astype(np.int8) if int8 else weights
+        stored, scales = int8_lines(weights) if int8 else (weights, ones)
         return cls(stored, scales, 0 * ones if bias is None else bias)
 
     def save(self, folder: Path) -> None:
@@ -68,23 +67,31 @@ def shortlists(rough: Floats) -> Ints:
 
 @kernel
 def _fill(tokens: Ints, rough: Floats) -> None:
-    """A first pass finds each block's peak; most blocks of the vocabulary are never read again."""
-    whole = len(rough) // _BLOCK
-    blocks, peaks = rough[: whole * _BLOCK].reshape(whole, _BLOCK), np.empty(whole + 1, np.float32)
-    for block in range(whole):
-        peak = np.float32(-np.inf)
-        for i in range(_BLOCK):
-            peak = max(peak, blocks[block, i])
-        peaks[block] = peak
-    peaks[whole] = np.inf  # The last, short block is always read.
-    scores = np.full(len(tokens), -np.inf, np.float32)
-    floor = (
-        np.partition(peaks, whole - len(tokens))[whole - len(tokens)]
-        if whole > len(tokens)
-        else -np.inf
-    )
-    for block in range(whole + 1):
-        if peaks[block] >= max(floor, scores[-1]):
-            for token in range(block * _BLOCK, min((block + 1) * _BLOCK, len(rough))):
-                if rough[token] >= floor and rough[token] > scores[-1]:
-                    insert_ranked(tokens, scores, token, rough[token])
+    """A first pass finds the peak of each lane of tokens; most lanes are never read again."""
+    peaks = np.full(min(_LANES, len(rough)), -np.inf, np.float32)
+    for start in range(0, len(rough), _LANES):
+        part = rough[start : start + _LANES]
+        for lane in range(len(part)):
+            peaks[lane] = max(peaks[lane], part[lane])
+    floor, scores = _floor(peaks, len(tokens)), np.full(len(tokens), -np.inf, np.float32)
+    used = 0
+    for lane in range(len(peaks)):
+        if peaks[lane] >= floor:
+            for token in range(lane, len(rough), _LANES):
+                if rough[np.uint64(token)] >= floor and rough[token] > scores[-1]:
+                    used = min(used + 1, len(tokens))
+                    insert_ranked(tokens[:used], scores[:used], token, rough[token])
+
+
+@kernel
+def _floor(values: Floats, count: int) -> float:
+    """A value that at least `count` of them reach, and few more."""
+    low, high = np.float32(np.inf), np.float32(-np.inf)
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    for _ in range(_HALVINGS):
+        middle, above = (low + high) / np.float32(2), np.int32(0)
+        for i in range(len(values)):
+            above = np.int32(above + (values[i] >= middle))
+        low, high = (middle, high) if above >= count else (low, middle)
+    return float(low)

@@ -1,31 +1,36 @@
 """Who owns each slot of a pool of cached keys and values."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
-import numpy as np
-
-from dejadit.arrays import Array, Ints
-
-_FREE = -1
+_PAGE = 16  # A sentence's slots lie together, since scattered ones take twice as long to read.
 
 
 class Slots:
     def __init__(self, size: int, grow: Callable[[int], None]) -> None:
         """`grow` is told each new size, the first one too."""
-        self._owners, self._grow = np.full(size, _FREE), grow
-        grow(size)
+        self._size, self._grow = 0, grow
+        self._free: list[int] = []
+        self._pages: dict[int, list[int]] = defaultdict(list)
+        self._spare: dict[int, list[int]] = defaultdict(list)
+        self._add(size)
 
-    def claim(self, owners: Array) -> Ints:
-        """A free slot for each of the tokens, whose owners these are."""
-        slots = np.flatnonzero(self._owners == _FREE)[: len(owners)]
-        if missing := len(owners) - len(slots):
-            more = np.full(max(missing, len(self._owners) // 2), _FREE)
-            self._owners = np.concatenate([self._owners, more])
-            self._grow(len(self._owners))
-            return self.claim(owners)
-        self._owners[slots] = owners
-        return slots
+    def claim(self, owner: int, count: int) -> list[int]:
+        spare = self._spare[owner]
+        while len(spare) < count:
+            if not self._free:
+                self._add(self._size // 2)
+            self._pages[owner].append(page := self._free.pop())
+            spare += range(page, page + _PAGE)
+        self._spare[owner] = spare[count:]
+        return spare[:count]
 
-    def release(self, owners: list[int]) -> None:
-        for owner in owners:
-            self._owners[self._owners == owner] = _FREE
+    def release(self, owner: int) -> None:
+        self._free += reversed(self._pages.pop(owner, ()))
+        self._spare.pop(owner, None)
+
+    def _add(self, slots: int) -> None:
+        pages = range(self._size, self._size + max(slots, 1), _PAGE)
+        self._free += reversed(pages)
+        self._size += _PAGE * len(pages)
+        self._grow(self._size)

@@ -10,8 +10,7 @@ from sentencepiece import sentencepiece_model_pb2 as proto
 
 from dejadit.arrays import Floats
 from dejadit.models.checkpoint import Weights, read_json
-from dejadit.models.graph import Graph
-from dejadit.models.network import Attention, Block, Linear, Network, Stack, Step
+from dejadit.models.network import Attention, Block, FeedForward, Linear, Network, Stack, Step
 from dejadit.models.vocabulary import Direction, Side, Vocabulary, pieces_of
 
 Config = dict[str, Any]
@@ -73,20 +72,12 @@ def _stack(side: str, weights: Weights, config: Config, embeddings: Floats) -> S
         scale, epsilon = weights[f"{name}.weight"], config.get("layer_norm_epsilon", 1e-6)
         return lambda graph, x: graph.op("RMSNormalization", x, scale, epsilon=epsilon)
 
-    def feed_forward(name: str) -> Step:
-        kind = config.get("feed_forward_proj", "relu")
+    def feed_forward(name: str) -> FeedForward:
+        kind, down = config.get("feed_forward_proj", "relu"), linear(f"{name}.wo")
+        if not kind.startswith("gated-"):
+            return FeedForward(linear(f"{name}.wi"), kind, down)
         activation = "gelu_new" if kind == "gated-gelu" else kind.removeprefix("gated-")
-
-        def apply(graph: Graph, x: str) -> str:
-            gated = kind.startswith("gated-")
-            inner = graph.activate(
-                linear(name + (".wi_0" if gated else ".wi"))(graph, x), activation
-            )
-            if gated:
-                inner = graph.op("Mul", inner, linear(f"{name}.wi_1")(graph, x))
-            return linear(f"{name}.wo")(graph, inner)
-
-        return apply
+        return FeedForward(linear(f"{name}.wi_0"), activation, down, linear(f"{name}.wi_1"))
 
     def block(name: str, kind: str) -> Block:
         before = norm(f"{name}.layer_norm")

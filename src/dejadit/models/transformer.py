@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, ints, starts_of
+from dejadit.arrays import Floats, Ints, ints, joined, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.cpu import CpuGraphs
 from dejadit.models.gpu import GpuGraphs
@@ -74,7 +74,7 @@ class TransformerRunner:
         first = np.repeat(starts_of(lengths)[:-1], lengths)
         places = np.arange(len(first))
         sight = Sight(places, first, np.repeat(lengths, lengths), places - first)
-        slots = self._device.slots.claim(np.repeat(sentences, lengths - unseen))
+        slots = joined(map(self._device.slots.claim, sentences, (lengths - unseen).tolist()))
         hidden = stack.embed([passage.tokens for passage in passages], sight.position)
         self._device.encode(
             stack, hidden, sight, sight.position >= np.repeat(unseen, lengths), slots
@@ -83,7 +83,9 @@ class TransformerRunner:
 
     def advance(self, states: Sequence[_State], tokens: Sequence[Tokens]) -> Advance:
         counts = ints(list(map(len, tokens)))
-        slots = self._device.slots.claim(np.repeat([state.sentence for state in states], counts))
+        slots = joined(
+            map(self._device.slots.claim, (s.sentence for s in states), map(len, tokens))
+        )
         starts = starts_of(counts).tolist()
         states = [
             _State(state.sentence, state.source, np.concatenate((state.target, slots[start:end])))
@@ -103,7 +105,8 @@ class TransformerRunner:
         return _State(state.sentence, state.source, state.target[: len(state.target) - tokens])
 
     def release(self, states: Sequence[_State]) -> None:
-        self._device.slots.release([state.sentence for state in states])
+        for state in states:
+            self._device.slots.release(state.sentence)
 
 
 def _sights(states: Sequence[_State], counts: Ints) -> tuple[Sight, Sight]:

@@ -4,7 +4,7 @@ Keys and values stay on the device, in one pool for each layer. A graph writes i
 output is bound to the pool's own memory, so nothing is copied.
 """
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto
@@ -16,14 +16,15 @@ from dejadit.models.output_layer import SHORTLIST
 _HIDDEN_AWAY = -1e9
 
 
-def whole_graphs(network: Network) -> Iterator[tuple[str, bytes]]:
+def write_whole_graphs(network: Network, folder: Path) -> None:
     for name, stack in network.encoders().items():
-        yield name, _encoder(network, stack)
-    yield "decoder", _decoder(network.decoder)
+        (folder / f"{name}.onnx").write_bytes(_encoder(network, stack))
+    (folder / "decoder.onnx").write_bytes(_decoder(network.decoder))
     graph = Graph("half", "final")
     count = np.array([min(SHORTLIST, len(network.output.weight))])
     _, tokens = graph.op_of_many(2, "TopK", network.output(graph, "final"), count, sorted=0)
-    yield "output", graph.serialise(tokens, types={tokens: (TensorProto.INT64, 2)})
+    output = graph.serialise(tokens, types={tokens: (TensorProto.INT64, 2)})
+    (folder / "output.onnx").write_bytes(output)
 
 
 class _Attending:
@@ -87,11 +88,9 @@ def _encoder(network: Network, stack: Stack) -> bytes:
         assert isinstance(block.body, Attention)
         attended, _ = attend(*_projected(graph, block.body, block.before(graph, hidden)))
         hidden = block.after(graph, graph.op("Add", hidden, block.body.output(graph, attended)))
-        hidden = (
-            hidden if following is stack.layers[-1][-1] else feed_forward(graph, hidden, following)
-        )
+        hidden = feed_forward(graph, hidden, following)
     hidden = graph.op("Gather", hidden, graph.input("seen", TensorProto.INT64, 1))
-    (projected,) = network.cross_keys_and_values(stack, graph, hidden)
+    projected = network.cross_keys_and_values(stack, graph, hidden)
     parts = graph.op_of_many(len(pools), "Split", projected, axis=1, num_outputs=len(pools))
     pools = [_stored(graph, pool, part) for pool, part in zip(pools, parts, strict=True)]
     return graph.serialise(*pools, types=dict.fromkeys(pools, (TensorProto.FLOAT16, 2)))
