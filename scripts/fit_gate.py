@@ -30,7 +30,7 @@ UNITS = {
 }
 FOLD = 800
 HIDDEN, EPOCHS, RATE = (96, 48), 6, 8e-3
-THIN, NOISY, MISALIGNED = 0.5, 0.15, 0.2
+THIN, NOISY, MISALIGNED = 0.3, 0.25, 0.2
 
 
 def variants(recall, targets, found, chance):

@@ -104,7 +104,7 @@ def test_the_prefix_takes_one_decoder_pass(memory, monkeypatch):
         (") Tür zu.", "Shut the door.", "Tür zu."),
         ("(Tür zu.)", "Shut the door.", "Tür zu."),
         ("Tür zu)", "Shut the door", "Tür zu"),
-        ("die Tür zu;", "Shut the door", "Die Tür zu"),
+        ("die Tür zu;", "Shut the door", "die Tür zu"),
         ("(Hahn zu.) Tür zu.", "Shut the door.", "Tür zu."),
         ("a) Tür(en) zu (bald)", "a) Shut doors (soon)", "a) Tür(en) zu (bald)"),
         ("Hahn zu.", "Shut the door.", ""),

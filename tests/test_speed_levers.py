@@ -5,16 +5,23 @@ import numpy as np
 import onnxruntime
 import pytest
 from conftest import ROOT, T5, dense_logits
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dejadit import Memory, Options, Translator
 from dejadit.decoding import batch
+from dejadit.decoding.beam import Beam
 from dejadit.decoding.drafts import Drafter
+from dejadit.decoding.request import Request
 from dejadit.evaluation import tuning
 from dejadit.methods.recall import fitting
 from dejadit.methods.recall.features import FEATURES
 from dejadit.methods.recall.gate import GateWeights
 from dejadit.models import gpu, runtime
 from dejadit.models.library import load_model
+from dejadit.models.output_layer import SHORTLIST, shortlists
+from dejadit.models.slots import Slots
+from dejadit.models.sparse import relu_product
 from dejadit.models.transformer import TransformerRunner
 
 TEXTS = (ROOT / "examples/manual.txt").read_text(encoding="utf-8").splitlines()
@@ -51,10 +58,8 @@ def test_the_shortlist_holds_the_best_token(t5):
     for result in Translator("en", "de", model=T5).translate_batch(TEXTS):
         fed = [t5.start, *codec.target_tokens(result.target)[:-1]]
         advance = runner.advance(runner.encode([codec.source_tokens(result.source)]), [fed])
-        shortlists = runner.shortlist(runner.logits(advance, np.arange(len(fed))))
-        held += list(
-            (shortlists == dense_logits(runner, advance).argmax(axis=1)[:, None]).any(axis=1)
-        )
+        listed = runner.shortlist(runner.logits(advance, np.arange(len(fed))))
+        held += list((listed == dense_logits(runner, advance).argmax(axis=1)[:, None]).any(axis=1))
     assert np.mean(held) > 0.98
 
 
@@ -126,3 +131,48 @@ def test_a_tuned_gate_is_used_only_if_it_wins(memory, write, monkeypatch, margin
     translator = Translator("en", "de", memory=Memory.open("test"), model=T5)
     assert np.array_equal(translator.method.weights.last, GateWeights.shipped().last) is not kept
     assert "99" in translator.translate("Room 99 is free").target
+
+
+@given(st.integers(1, 3000), st.integers(0, 2**16))
+@settings(max_examples=40)
+def test_a_shortlist_is_the_top_of_a_full_sort(size, seed):
+    rough = np.random.default_rng(seed).normal(size=(3, size)).astype(np.float32)
+    expected = -np.sort(-rough)[:, :SHORTLIST]
+    np.testing.assert_array_equal(np.take_along_axis(rough, shortlists(rough), 1), expected)
+
+
+@given(st.integers(1, 200), st.floats(-4, 4), st.integers(0, 2**16))
+@settings(max_examples=40)
+def test_the_sparse_product_is_the_dense_one(width, shift, seed):
+    random = np.random.default_rng(seed)
+    inputs = random.normal(shift, size=(5, width)).astype(np.float32)
+    weights = random.integers(-127, 128, (width, 21), np.int8)
+    np.testing.assert_allclose(relu_product(inputs, weights), inputs.clip(0) @ weights, atol=0.05)
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 40))))
+def test_no_slot_has_two_owners(claims):
+    sizes, held = [], {}
+    slots = Slots(16, sizes.append)
+    for owner, count in claims:
+        if count:
+            held[owner] = held.get(owner, []) + slots.claim(owner, count)
+        else:
+            slots.release(owner)
+            held.pop(owner, None)
+        taken = [slot for own in held.values() for slot in own]
+        assert len(set(taken)) == len(taken) and all(slot < sizes[-1] for slot in taken)
+
+
+def test_a_second_choice_is_followed_only_while_it_is_close_and_different():
+    def rows_after(*steps):
+        beam = Beam(Request([1], 9, margin=1), None, 0, 1, 2)
+        for step in steps:
+            beam.extend([None] * len(step), [(*row, [-1, -1]) for row in step], [0] * len(step))
+        return [row.output.tokens for row in beam.rows]
+
+    fork = [([5, 6], [-0.5, -1.2])]
+    assert rows_after([([5, 6], [-0.1, -2.5])]) == [(5,)]
+    assert rows_after(fork) == [(5,), (6,)]
+    assert rows_after(fork, [([7, 9], [-2, -3]), ([8, 9], [-0.1, -3])]) == [(6, 8)]
+    assert rows_after(fork, [([7, 9], [-0.1, -3]), ([7, 9], [-0.1, -3])]) == [(5, 7)]

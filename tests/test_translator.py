@@ -8,6 +8,7 @@ from conftest import ROOT, SHARED, T5, needs_shared, shared_pairs
 from dejadit import DejaditError, Memory, Options, Translator
 from dejadit.decoding.request import Output
 from dejadit.methods.recall.states import UnitStates
+from dejadit.methods.tidying import tidy
 from dejadit.text.stand_ins import protect
 
 LINES = (ROOT / "examples" / "manual.txt").read_text().splitlines()
@@ -211,3 +212,27 @@ def test_a_small_memory_does_not_put_its_words_for_the_inputs(pump_memory, sourc
     target = Translator("en", "de", memory=pump_memory, model=T5).translate(source).target
     assert needed in target
     assert stale not in target
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ("Open the door.", "- öffne die Tür.", "Öffne die Tür."),
+        ("- Open the door.", "- Tür öffnen.", "- Tür öffnen."),
+        ("Yes", "Ja, ja", "Ja"),
+        ("4. Open the door.", "Tür öffnen.", "4. Tür öffnen."),
+        ("4. Open the door.", "(4) Tür öffnen.", "(4) Tür öffnen."),
+    ],
+)
+def test_a_models_habits_are_mended(source, output, expected):
+    assert tidy(source, output) == expected
+
+
+def test_a_list_number_takes_the_memorys_form_and_hides_no_exact_match(memory, translator):
+    things = ["Tür", "Fenster", "Ventil", "Deckel", "Tank", "Filter"]
+    for n, thing in enumerate(["door", "window", "valve", "lid", "tank", "filter"]):
+        memory.add(f"{n + 1}. The {thing} must be shut.", f"({n + 1}) {things[n]} schließen.")
+        memory.add(f"{n + 1}. The {thing} must be open.", f"({n + 1}) {things[n]} öffnen.")
+    memory.add("Wait a minute.", "Kurz warten.")
+    assert translator.translate("2. The door must be shut.").target == "(2) Tür schließen."
+    assert translator.translate("7. Wait a minute.").target == "7. Kurz warten."

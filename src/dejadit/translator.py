@@ -90,6 +90,9 @@ class Translator:
     def translate_queries(self, queries: Sequence[Query]) -> list[Result]:
         for query in queries:
             check_input(query.segment.text)
+        return self._results(queries)
+
+    def _results(self, queries: Sequence[Query]) -> list[Result]:
         terms, options = self._terms(), self.options
         results = Pipeline(
             self.memories if options.reuse and options.method != "plain" else [],
@@ -132,9 +135,6 @@ class Translator:
         """Compute now what recall would otherwise compute when it first uses each unit."""
         method_name(self.codec.model, "recall")
         return [warm(memory, self.codec) for memory in self.memories]
-
-    def forget_checkpoints(self) -> None:
-        """Called when the output is written. Only a translator on a cluster keeps any."""
 
     def term_count(self) -> int:
         return len(self._finder[1]) if self._finder else 0

@@ -18,7 +18,7 @@ _T = TypeVar("_T")
 Source = Annotated[str | None, typer.Option("--from", metavar="LANG", help="The source language.")]
 Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The target language.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
-Beam = Annotated[int, typer.Option(help="The beam's width; 1 is greedy search.")]
+Beam = Annotated[int, typer.Option(help="The beam's width. Wider is slower.")]
 Device = Annotated[DeviceName, typer.Option(help="cuda is an NVIDIA GPU.")]
 Threshold = Annotated[
     float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")

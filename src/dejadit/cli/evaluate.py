@@ -41,8 +41,7 @@ def _comparison(context: typer.Context, options: Options, lines: int) -> "Compar
         raise DejaditError("Write each --compare as LABEL=FILE, with a label of its own.")
     settings = (given["template"] or (), given["model"] or (), options)
     systems = combine(given["method"] or (), *settings)
-    if not systems and (memories or given["model"] or not compare):
-        systems = default_systems(bool(memories), *settings)
+    systems = systems or default_systems(bool(memories), bool(compare), *settings)
     languages = (given["source"], given["target"])
     return Comparison(given["test"], memories, *languages, systems, compare, lines)
 

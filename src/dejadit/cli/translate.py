@@ -2,8 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
@@ -57,7 +57,7 @@ def translate(
     as_json: arguments.Json = False,
 ) -> None:
     """Translate files, or standard input line by line."""
-    from dejadit.files.planning import declared_languages, find_inputs
+    from dejadit.files.planning import declared_languages, find_inputs, plan_outputs
 
     options = Options(
         method=method, beam=beam, template=template, threshold=threshold, device=device
@@ -70,43 +70,37 @@ def translate(
         declared = declared_languages(inputs[0].path, source_column, target_column)
         source, targets = source or declared[0], targets if target else [declared[1]]
     stdout = sys.stdout
-    kind = _translator_kind(ray)
-    translators = [
-        kind(
-            *pair,
-            memory=memories,
-            glossary=terms,
-            model=model,
-            options=options,
-            sensitive=sensitive,
-        )
-        for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
-    ]
-    if inputs:
-        from dejadit.files.job import FileOptions
+    with _translators(ray) as new:
+        given = {"model": model, "options": options, "sensitive": sensitive}
+        translators = [
+            new(*pair, memory=memories, glossary=terms, **given)
+            for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
+        ]
+        if inputs:
+            from dejadit.files.job import FileOptions
 
-        how = FileOptions(retranslate, in_place, source_column, target_column)
-        _translate_files(translators, files or [], output, how, as_json, stdout)
-    else:
-        with _open_output(output, stdout) as stream:
-            _translate_lines(translators[0], stream, as_json, all_at_once=bool(ray))
-    stdout.flush()
-    for translator in translators:
-        translator.forget_checkpoints()
+            how = FileOptions(retranslate, in_place, source_column, target_column)
+            languages = [translator.languages.target for translator in translators]
+            plans = plan_outputs(files or [], inputs, output, languages, in_place, as_json)
+            _translate_files(translators, plans, how, as_json, stdout)
+        else:
+            with _open_output(output, stdout) as stream:
+                _translate_lines(translators[0], stream, as_json, all_at_once=bool(ray))
+        stdout.flush()
 
 
-def _translator_kind(ray: str | None) -> type["Translator"]:
+def _translators(ray: str | None) -> AbstractContextManager[Callable[..., "Translator"]]:
     if ray is None:
         from dejadit import Translator
 
-        return Translator
+        return nullcontext(Translator)
     sys.stdout = sys.stderr  # Ray prints its messages there, even as the process exits.
     with needs_extra("ray", "--ray"):
         from dejadit.cluster.connection import connect
 
         connect(ray)
-        from dejadit.cluster.translator import ClusterTranslator
-    return ClusterTranslator
+        from dejadit.cluster.translator import resumable
+    return resumable()
 
 
 def _translate_lines(
@@ -142,17 +136,12 @@ def _open_output(path: str | None, stdout: TextIO) -> Iterator[TextIO]:
 
 def _translate_files(
     translators: Sequence["Translator"],
-    paths: Sequence[Path],
-    pattern: str | None,
+    plans: Sequence[Sequence[tuple[Path, Path | None]]],
     how: "FileOptions",
     as_json: bool,
     stdout: TextIO,
 ) -> None:
     """Every file is read, and every output named, before any is translated or written."""
-    from dejadit.files.planning import plan_outputs
-
-    languages = [translator.languages.target for translator in translators]
-    plans = plan_outputs(paths, pattern, languages, how.in_place, as_json)
     jobs = [
         [t.plan_file(*pair, how) for pair in plan]
         for t, plan in zip(translators, plans, strict=True)

@@ -2,7 +2,9 @@
 
 import logging
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import ray
@@ -11,7 +13,7 @@ from dejadit import progress
 from dejadit.cluster.checkpoints import Checkpoint
 from dejadit.cluster.worker import Setup, Worker
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, check_input
+from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
 from dejadit.methods.reuse import Query
 from dejadit.result import Result
@@ -21,14 +23,21 @@ CHUNK = 400  # Segments. A worker's batch empties at each chunk's end, and a kil
 _log = logging.getLogger(__name__)
 
 
-class ClusterTranslator(Translator):
-    def __init__(self, *arguments: Any, **more: Any) -> None:
-        super().__init__(*arguments, **more)
-        self._checkpoints: list[Checkpoint] = []
+@contextmanager
+def resumable() -> Iterator[Callable[..., Translator]]:
+    """Makes translators, whose finished chunks are kept until the block has succeeded."""
+    checkpoints: list[Checkpoint] = []
+    yield partial(ClusterTranslator, checkpoints)
+    for checkpoint in checkpoints:
+        checkpoint.path.unlink(missing_ok=True)
 
-    def translate_queries(self, queries: Sequence[Query]) -> list[Result]:
-        for query in queries:
-            check_input(query.segment.text)
+
+class ClusterTranslator(Translator):
+    def __init__(self, checkpoints: list[Checkpoint], *arguments: Any, **more: Any) -> None:
+        super().__init__(*arguments, **more)
+        self._checkpoints = checkpoints
+
+    def _results(self, queries: Sequence[Query]) -> list[Result]:
         parts, settings = list(chunks(dict.fromkeys(queries), CHUNK)), self.settings()
         checkpoints = [Checkpoint(settings, part) for part in parts]
         self._checkpoints += checkpoints
@@ -43,10 +52,6 @@ class ClusterTranslator(Translator):
                 advance(1)
         known = {q: r for n, part in enumerate(parts) for q, r in zip(part, done[n], strict=True)}
         return [known[query] for query in queries]
-
-    def forget_checkpoints(self) -> None:
-        for checkpoint in self._checkpoints:
-            checkpoint.path.unlink(missing_ok=True)
 
     def _spread(self, parts: dict[int, list[Query]]) -> Iterator[tuple[int, list[Result]]]:
         rows = [{"number": n, "queries": pickle.dumps(part)} for n, part in parts.items()]

@@ -109,7 +109,7 @@ class Batch(Generic[Ticket]):
                 if n < len(draft):
                     own = [self._runner.rewind(own[0], len(draft) - n)]
                 beam.extend(own, choices[at], foci[at])
-                if not beam.rows or list(beam.rows[0].unfed) != draft[n : n + 1]:
+                if len(beam.rows) != 1 or list(beam.rows[0].unfed) != draft[n : n + 1]:
                     break
             row, line = row + size, line + size + len(draft)
 

@@ -1,5 +1,6 @@
 """The search for one sentence. Greedy search is a beam of one."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -51,16 +52,16 @@ class Beam:
         self._finished: list[Output] = []
 
     def draft(self, count: int) -> list[int]:
-        """Only for greedy search, and never past the longest output."""
+        """Only while there is one row, and never past the longest output."""
         drafter, tokens = self.request.drafter, self.rows[0].output.tokens
         count = min(count, self.request.max_length - len(tokens) - 1)
-        return drafter(tokens, count) if drafter and self._width == 1 and count > 0 else []
+        return drafter(tokens, count) if drafter and len(self.rows) == 1 and count > 0 else []
 
     def extend(
         self, states: Sequence[State], choices: Sequence[Choices], foci: Sequence[int]
     ) -> None:
         """From each row's state, candidates and focus, keep the best continuations."""
-        if self._width == 1 and self._follows_best(states[0], choices[0], foci[0]):
+        if len(self.rows) == 1 and self._follows_best(states[0], choices[0], foci[0]):
             return
         options = [
             (row.score + score, -number, token, score, support)
@@ -72,10 +73,14 @@ class Beam:
             and (token != self._end or len(row.output.tokens) >= self.request.min_length)
         ]
         rows: list[Row] = []
-        for rank, option in enumerate(sorted(options, reverse=True)):
-            total, number, token, score, support = option
+        options.sort(reverse=True)
+        for rank, (total, number, token, score, support) in enumerate(options):
+            if total < options[0][0] - self.request.margin:
+                break
             tokens, scores, supports, alignment = self.rows[-number].output
             if token != self._end:
+                if self._rejoins(rows, token):
+                    continue
                 output = Output(
                     (*tokens, token),
                     (*scores, score),
@@ -94,11 +99,17 @@ class Beam:
             rows = []
         self.rows = rows
 
+    def _rejoins(self, better: Sequence[Row], token: int) -> bool:
+        """Rows that end alike go on alike, so a search with a margin keeps only the best."""
+        return self.request.margin < math.inf and any(row.unfed == (token,) for row in better)
+
     def _follows_best(self, state: State, choices: Choices, focus: int) -> bool:
-        """Greedy search's usual step, which needs no ranking."""
+        """The usual step of a lone row, which needs no ranking."""
         total, (tokens, scores, supports, alignment), *_ = self.rows[0]
         token, score, support = choices[0][0], choices[1][0], choices[2][0]
         if token == self._end or len(tokens) + 1 >= self.request.max_length:
+            return False
+        if self._width > 1 and len(choices[1]) > 1 and choices[1][1] >= score - self.request.margin:
             return False
         output = Output(
             (*tokens, token), (*scores, score), (*supports, support), (*alignment, focus)

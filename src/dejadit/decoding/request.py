@@ -1,5 +1,6 @@
 """What the loop is asked to decode, and what it returns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -42,6 +43,7 @@ class Request:
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
     pin: Pin | None = None
     beam: int = 1  # The least width, whatever the batch's.
+    margin: float = math.inf  # A row that falls this far behind the best one is dropped.
     skip: int = 0  # Source tokens before the sentence itself.
     copy: Tokens = ()  # The source in target tokens: what a copy of it would look like.
     drafter: Drafter | None = None

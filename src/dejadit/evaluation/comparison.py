@@ -50,7 +50,7 @@ class Comparison:
             raise DejaditError("Hold out at least one line.")
         self.languages = Languages(normalise(source), normalise(target))
         self.memories = [memory.facing(*self.languages) for memory in memories]
-        defaults = default_systems(bool(memories)) if memories or not self.compare else []
+        defaults = default_systems(bool(memories), bool(self.compare))
         self.all_systems = defaults if self.systems is None else self.systems
         labels = [*(system.label for system in self.all_systems), *self.compare]
         if not labels or len(set(labels)) < len(labels):

@@ -66,13 +66,14 @@ def combine(
 
 def default_systems(
     has_memory: bool,
+    has_others: bool,
     templates: Sequence[TemplateName] = (),
     models: Sequence[str] = (),
     options: Options | None = None,
 ) -> list[System]:
     """What shows a memory's worth: the model alone, the best match alone, and the two together."""
     if not has_memory:
-        return combine(["plain"], (), models, options)
+        return combine(["plain"], (), models, options) if models or not has_others else []
     baselines = [
         replace(s, guarded=False) for s in combine(["plain", "paste"], (), models, options)
     ]

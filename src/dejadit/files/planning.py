@@ -61,13 +61,13 @@ def output_path(pattern: str, item: Input, language: str, many: bool) -> Path:
 
 def plan_outputs(
     paths: Sequence[Path],
+    inputs: Sequence[Input],
     pattern: str | None,
     languages: Sequence[str],
     in_place: bool,
     as_json: bool,
 ) -> list[list[tuple[Path, Path | None]]]:
     """For each language, each input with its output. None is standard output."""
-    inputs = find_inputs(paths)
     many = len(paths) > 1 or paths[0].is_dir()
     if pattern is None:
         kinds = {documents.format_of(item.path) for item in inputs}

@@ -8,7 +8,7 @@ from dejadit.files.job import FileOptions, Job
 from dejadit.formats import documents
 from dejadit.formats.documents.base import Mark, Request, Slot
 from dejadit.formats.entry import Languages
-from dejadit.text.segment import Segment
+from dejadit.text.segment import Segment, tag_fault, with_codes_of
 
 
 def merge_review(
@@ -43,13 +43,8 @@ def merge_review(
 
 def _with_original_codes(unit: Slot, slot: Slot, review: Path) -> Segment:
     assert unit.target
-    own = {(a.id, a.kind): b for a, b in zip(unit.source.codes, slot.source.codes, strict=False)}
-    if sorted(own) != sorted((c.id, c.kind) for c in unit.target.codes) or len(own) != len(
-        slot.source.codes
-    ):
-        raise DejaditError(f"{review}, line {unit.line}: the target's tags are not the source's.")
-    codes = (replace(own[code.id, code.kind], offset=code.offset) for code in unit.target.codes)
-    target = Segment(unit.target.text, tuple(codes))
-    if slot.source.is_nested() and not target.is_nested():
-        raise DejaditError(f"{review}, line {unit.line}: the target's tags are not well nested.")
-    return target
+    fault = tag_fault(unit.source, unit.target)
+    if fault or len(unit.source.codes) != len(slot.source.codes):
+        cause = f"target {fault}" if fault else "source's tags are not the original's"
+        raise DejaditError(f"{review}, line {unit.line}: the {cause}.")
+    return with_codes_of(slot.source, unit.source, unit.target)

@@ -10,7 +10,7 @@ from dejadit.memory.shard import Shard
 
 _COMMON = 1500  # A term with more occurrences than this says too little to be worth reading.
 _COVERED_WEIGHT = 0.6
-_LENGTH_PENALTY = 0.25  # A long unit covers more by chance, and costs more to run.
+_LENGTH_PENALTY = 0.35  # A long unit covers more by chance, and costs more to run.
 
 
 def cover(shards: Sequence[Shard], removed: Ints, hashes: Ints, seeds: Ints, count: int) -> Ints:

@@ -42,6 +42,7 @@ class Memory:
         self._digest = (-1, "")  # Of the units, at a revision.
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
+        self._backwards: Memory | None = None
 
     @classmethod
     def open(
@@ -225,7 +226,7 @@ class Memory:
         """Delete the memory and all that was derived from it."""
         self.store.delete()
         self.states.clear()
-        self._indexes.clear()
+        self._indexes, self._backwards = {}, None
         shutil.rmtree(self.derived, ignore_errors=True)
 
     def __len__(self) -> int:
@@ -287,7 +288,8 @@ class Memory:
         return index.current()
 
     def loaded_bytes(self) -> int:
-        return sum(index.loaded_bytes() for index in list(self._indexes.values()))
+        own = sum(index.loaded_bytes() for index in list(self._indexes.values()))
+        return own + (self._backwards.loaded_bytes() if self._backwards else 0)
 
     def facing(self, source: str | None, target: str | None) -> "Memory":
         """This memory, read backwards if that is the direction asked for."""
@@ -295,9 +297,10 @@ class Memory:
         if not opening.serves(store.languages, source, target) and opening.serves(
             backwards, source, target
         ):
-            kind = Store if self._is_reversed else ReversedStore
-            return Memory(
-                kind(store.database, store.id, store.uid, store.name, backwards), self.states.scope
-            )
+            if self._backwards is None:
+                kind = Store if self._is_reversed else ReversedStore
+                turned = kind(store.database, store.id, store.uid, store.name, backwards)
+                self._backwards = Memory(turned, self.states.scope)
+            return self._backwards
         opening.check_languages(store, source, target)
         return self

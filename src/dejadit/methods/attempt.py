@@ -1,19 +1,21 @@
 """One sentence's way through the decoder: again if its output shows why, and then a verdict."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import regex
-
 from dejadit.decoding.request import Output, Request
+from dejadit.memory.unit import Match
 from dejadit.methods import confidence
 from dejadit.methods.base import Draft, Plan
 from dejadit.methods.breaches import Breach, breaches
 from dejadit.methods.codec import Codec
 from dejadit.methods.pinning import Pinner
+from dejadit.methods.tidying import tidy, without_loop
 from dejadit.result import Result
+from dejadit.text.placeholders import numbers
 from dejadit.text.restoring import restore
 from dejadit.text.stand_ins import Protected
 from dejadit.text.terms import Use
@@ -24,10 +26,7 @@ _MOST_PINS = 12
 _PINNED_BEAM = 3
 _SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
 _SKIP_TOKENS, _SKIP_SHARE, _LONG = 12, 0.25, 60
-_LOOP = regex.compile(r"(.{1,80}?)\1{2,}.{0,80}$", regex.DOTALL)
-# Models say a short label twice: "Ja, ja."
-_LABEL_WORDS, _ECHO = 3, regex.compile(r"(?i)^(\p{L}[\p{L} -]*?)(?:[,.!]? \1\b)+")
-_LARGE_NUMBER = regex.compile(r"\b(?:1[3-9]|[2-9]\d|\d{3,})\b")  # One that nobody spells out.
+_SPELT_OUT = {str(number) for number in range(13)}
 _NO_OUTPUT = 1_000_000
 
 
@@ -50,14 +49,25 @@ class Ticket:
     uses: Sequence[Use]
     plan: Plan
     request: Request
+    beam: int
     pins: int = 0
     pinned_texts: tuple[str, ...] = ()
 
+    @classmethod
+    def of(
+        cls,
+        codec: Codec,
+        sentence: Sentence,
+        protected: Protected,
+        uses: Sequence[Use],
+        plan: Plan,
+        beam: int,
+    ) -> "Ticket":
+        return cls(codec, sentence, protected, uses, plan, _widened(plan.request, beam), beam)
+
     def settle(self, output: Output) -> "Ticket | Attempt":
         if not self.pins and (better := self.plan.revise(output)):
-            return replace(
-                self, plan=better, request=replace(better.request, beam=self.request.beam)
-            )
+            return replace(self, plan=better, request=_widened(better.request, self.beam))
         draft = self.plan.read(output, self.pinned_texts)
         found = breaches(self.protected, draft.text, self.uses, draft.matches)
         can_pin = self.pins < _MOST_PINS and not self.codec.tokenizer.vocabulary.word_level
@@ -71,7 +81,7 @@ class Ticket:
             ]
             pin, breach = pinner.pin(placed)
             if pin and breach and pin != self.request.pin:
-                request = replace(self.request, pin=pin, beam=max(self.request.beam, _PINNED_BEAM))
+                request = _widened(replace(self.request, pin=pin), max(self.beam, _PINNED_BEAM))
                 texts = (*self.pinned_texts, *breach.texts)
                 return replace(self, request=request, pins=self.pins + 1, pinned_texts=texts)
         return self._judge(output, draft, found)
@@ -84,26 +94,34 @@ class Ticket:
         warnings = [
             f"{b.source!r} is the match's, not the input's." for b in found if b.kind == "stale"
         ]
-        if len(source.split()) <= _LABEL_WORDS and not _ECHO.search(source):
-            text = _ECHO.sub(r"\1", text)
         if not output.ended:
-            text = _LOOP.sub(r"\1", text).strip()
+            text = without_loop(text)
             warnings.append(
                 f"{LAST_RESORT} the model did not end the sentence, so it was cut short."
             )
-        first = text.split()[0]
-        if source[0].isupper() and first.islower() and first not in source:
-            text = text[0].upper() + text[1:]
-        target, repairs = restore(self.protected, text)
+        target, repairs = restore(self.protected, tidy(source, text))
         warnings += [f"{LAST_RESORT} {repair}" for repair in repairs]
         short = len(output.tokens) + 1 < _SHORTEST * (len(self.request.source) - self.request.skip)
         faults = 2 * len(warnings) + short + sum(b.kind in ("term", "name") for b in found)
-        faults += bool(matches and _LARGE_NUMBER.search(source) and not regex.search(r"\d", target))
+        faults += bool(matches) and _loses_a_number(source, target, matches)
         sureness = confidence.estimate(confidence.signals(output, matches), faults)
         result = Result(
             source, target, "adapted" if matches else "plain", sureness, matches, warnings
         )
         return Attempt(faults, result, _skipped(self.request, output))
+
+
+def _loses_a_number(source: str, target: str, matches: Sequence[Match]) -> bool:
+    """Apart from a small one, or one that a match spells out too."""
+    wanted = set(numbers(source)) - _SPELT_OUT
+    lost = wanted and wanted.difference(numbers(target))
+    spelt = (set(numbers(match.source)).difference(numbers(match.target)) for match in matches)
+    return bool(lost and lost.difference(*spelt))
+
+
+def _widened(request: Request, beam: int) -> Request:
+    """A beam that is asked for takes the place of a plan's own narrow one."""
+    return request if beam == 1 else replace(request, beam=beam, margin=math.inf)
 
 
 def _skipped(request: Request, output: Output) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from dejadit import progress
 from dejadit.decoding.request import Output
@@ -66,7 +66,7 @@ class Engine:
         def plan(group: list[Sentence]) -> list[Ticket]:
             plans = self.method.plan([protected[sentence] for sentence in group])
             return [
-                Ticket(self.codec, s, protected[s], self.terms.uses(s.text), plan, plan.request)
+                Ticket.of(self.codec, s, protected[s], self.terms.uses(s.text), plan, self.beam)
                 for s, plan in zip(group, plans, strict=True)
             ]
 
@@ -109,8 +109,8 @@ class Engine:
         if not protected.has_words():
             return Attempt(0, _wordless(protected))
         (plan,) = method.plan([protected])
-        request = replace(plan.request, beam=_RETRY_BEAM)
-        return Ticket(self.codec, sentence, protected, uses, plan, request)
+        beam = max(self.beam, _RETRY_BEAM)
+        return Ticket.of(self.codec, sentence, protected, uses, plan, beam)
 
 
 def _wordless(sentence: Protected) -> Result:

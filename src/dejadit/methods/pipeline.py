@@ -18,7 +18,7 @@ from dejadit.result import Result, copied, join
 from dejadit.text import placeholders
 from dejadit.text.languages import base
 from dejadit.text.segment import Segment
-from dejadit.text.sentences import split_sentences, split_to_fit
+from dejadit.text.sentences import LIST_NUMBER, split_sentences, split_to_fit
 from dejadit.text.words import has_letters, split_margins
 
 _OVERRULED = "The memory's exact match breaks the glossary, so it was adapted."
@@ -61,7 +61,12 @@ class Pipeline:
 
     def _split(self, query: Query, layout: Layout) -> list[Query]:
         sentences = split_sentences(layout.segment.text, base(self.check.languages.source))
-        return [query._replace(segment=Segment(sentence)) for sentence in sentences]
+        parts = [query._replace(segment=Segment(sentence)) for sentence in sentences]
+        # A memory may write "4." as "(4)", which shows only where a sentence follows the number.
+        numbered = self.memories and len(parts) > 1 and LIST_NUMBER.fullmatch(sentences[0])
+        if numbered and _has_words(sentences[1]) and not self._reuse(parts[1:2])[0]:
+            parts[:2] = [query._replace(segment=Segment(sentences[0] + sentences[1]))]
+        return parts
 
     def _sentences(
         self, queries: Sequence[Query], looked_up: set[Query]

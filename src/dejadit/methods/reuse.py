@@ -8,7 +8,7 @@ from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.result import Result
 from dejadit.text import markup, placeholders
-from dejadit.text.segment import Code, CodeKind, Segment, build
+from dejadit.text.segment import CodeKind, Segment, tag_fault, with_codes_of
 from dejadit.text.words import split_margins, words
 
 
@@ -43,9 +43,9 @@ def _from_units(query: Query, units: list[Unit]) -> Result | None:
         warnings.append("The memory has other translations in other contexts; this is the newest.")
     before, text, after = split_margins(query.segment.text)
     exact = unit.source.text.strip() == text and unit.source.shape() == query.segment.shape()
-    target = (
-        _with_codes_of(query.segment, unit) if query.segment.codes else Segment(unit.target.text)
-    )
+    target = Segment(unit.target.text)
+    if query.segment.codes:
+        target = with_codes_of(query.segment, unit.source, unit.target)
     if unit.source.text != query.segment.text and not target.codes:
         target = Segment(
             before + _follow_case(text, unit.source.text.strip(), target.text.strip()) + after
@@ -64,18 +64,12 @@ def _serving(segment: Segment, units: list[Unit]) -> list[Unit]:
             unit
             for unit in same
             if (unit.source.text, unit.source.shape()) == (segment.text, segment.shape())
-            and sorted((c.id, c.kind) for c in unit.source.codes)
-            == sorted((c.id, c.kind) for c in unit.target.codes)
+            and not tag_fault(unit.source, unit.target)
         ]
     # Without its codes, a unit that has a placeholder says something else.
     whole = [u for u in units if all(c.kind is not CodeKind.STANDALONE for c in u.source.codes)]
     same = [unit for unit in same if unit in whole]
     return [unit for unit in same if not unit.source.codes] or same or _other_case(text, whole)
-
-
-def _with_codes_of(segment: Segment, unit: Unit) -> Segment:
-    own = {(a.id, a.kind): b for a, b in zip(unit.source.codes, segment.codes, strict=True)}
-    return build(own[p.id, p.kind] if isinstance(p, Code) else p for p in unit.target.parts())
 
 
 def _other_case(text: str, units: list[Unit]) -> list[Unit]:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from dejadit.models.interface import Tokens
 
-LAYOUTS = ("rat-cat", "rat-sep", "rat-si")
-
 
 class Passage(NamedTuple):
     """Tokens that attend to one another in the encoder, and to no others."""

@@ -47,7 +47,7 @@ def _positive(inputs: Floats) -> tuple[Array, Floats, Ints]:
             for i in range(8):
                 bits |= (words[first + i] * _GATHER) >> np.uint64(56) << np.uint64(8 * i)
             while bits:
-                column = 8 * first + np.int64(trailing_zeros(bits))
+                column = 8 * first + int(np.int64(trailing_zeros(bits)))
                 columns[count], values[count] = column, inputs[line, column]
                 count, bits = count + 1, bits & (bits - np.uint64(1))
         while count % _AT_ONCE:

@@ -14,8 +14,8 @@ from dejadit.memory.glossary import Glossary
 from dejadit.memory.schema import segments
 from dejadit.server import segment_rows
 from dejadit.server.failures import Conflict
-from dejadit.server.file_job import FileJob, tag_fault
-from dejadit.text.segment import Segment
+from dejadit.server.file_job import FileJob
+from dejadit.text.segment import Segment, tag_fault
 from dejadit.text.terms import Term, TermFinder
 from dejadit.text.words import words
 

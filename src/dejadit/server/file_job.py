@@ -23,7 +23,7 @@ from dejadit.server.failures import Conflict
 from dejadit.server.service import Service
 from dejadit.server.settings import MAX_SEGMENTS
 from dejadit.server.uploads import file_name, on_disk
-from dejadit.text.segment import Segment
+from dejadit.text.segment import tag_fault
 
 _s = segments.c
 
@@ -50,16 +50,6 @@ def start(
         "file": asdict(how or FileOptions()),
     }
     return caller.service.jobs.create(caller.tenant, "translate", name, settings, content, seconds)
-
-
-def tag_fault(source: Segment, target: Segment) -> str | None:
-    if sorted((c.id, c.kind) for c in source.codes) != sorted((c.id, c.kind) for c in target.codes):
-        return "needs each of the source's tags once"
-    return (
-        "has its tags in an order that does not nest"
-        if source.is_nested() and not target.is_nested()
-        else None
-    )
 
 
 class FileJob:

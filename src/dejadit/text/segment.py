@@ -84,5 +84,20 @@ def build(parts: Iterable[str | Code]) -> Segment:
     return Segment("".join(texts), tuple(codes))
 
 
+def tag_fault(source: Segment, target: Segment) -> str | None:
+    """What keeps a target's codes from standing for its source's."""
+    if sorted((c.id, c.kind) for c in source.codes) != sorted((c.id, c.kind) for c in target.codes):
+        return "needs each of the source's tags once"
+    if source.is_nested() and not target.is_nested():
+        return "has its tags in an order that does not nest"
+    return None
+
+
+def with_codes_of(own: Segment, source: Segment, target: Segment) -> Segment:
+    """Another file's `target`, with the codes that `own` has where its `source` has that file's."""
+    codes = {(a.id, a.kind): b for a, b in zip(source.codes, own.codes, strict=True)}
+    return build(codes[p.id, p.kind] if isinstance(p, Code) else p for p in target.parts())
+
+
 def as_segment(text: str | Segment) -> Segment:
     return Segment(text) if isinstance(text, str) else text

@@ -13,6 +13,7 @@ _OPEN_END = regex.compile(r"[!-~]$")
 _GLUED_START = regex.compile(
     r"[\x21-\x40\x5b-\x7e]|\p{Lu}(?!\p{Ll})|\p{Ll}|\p{Lu}\p{Ll}*[^\s\p{Ll}]"
 )
+LIST_NUMBER = regex.compile(r"(\d{1,3}(?:\.\d{1,3})*)\. +")
 
 
 def split_sentences(text: str, language: str) -> list[str]:

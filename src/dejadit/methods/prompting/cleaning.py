@@ -22,8 +22,6 @@ def clean(output: str, sentence: str, match: tuple[str, str], prefix: str) -> st
     output = _without_stray_brackets(output.strip(), sentence)
     if not _ENDS_IN_MARK.search(sentence):
         output = _FINAL_STOP.sub("", output)
-    if sentence[:1].isupper():  # After a comma the model goes on in lower case.
-        output = output[:1].upper() + output[1:]
     return "" if not repeats and _is_echo(output, target, sentence, source) else output
 
 

@@ -7,9 +7,9 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from dejadit.arrays import Array, Ints, ints, kernel
+from dejadit.arrays import Array, Floats, Ints, ints, kernel
 from dejadit.methods.recall.source_words import CONTENT
-from dejadit.methods.recall.states import HEADER_WORDS, LINKS
+from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
 
 if TYPE_CHECKING:
     from dejadit.methods.recall.gate import GateWeights
@@ -18,9 +18,11 @@ MAX_UNITS = 31  # One bit each in `holders`.
 NO_TOKEN, EVERY_TOKEN = -1, -2
 UNRELATED, RELATED = 1, 2
 NO_EVIDENCE = (0, 0, 0, 0, 0, 0, 0)
-_SCORE_STEPS = 10_000
+# A unit's traits. A target that does not translate its source has low logits, and little attention
+# to any word; each mean is given again against the units' median.
+_SCORE, FIT, FIT_AMONG_UNITS, GRIP, GRIP_AMONG_UNITS, OPENING, COPIES, _TRAITS = range(8)
 _EXTRAS = 6
-_RELATED_SCORE = 0.34
+_RELATED_SCORE, _RELATED_WORDS = 0.34, 0.8  # The best unit's, or the share that any unit has.
 
 
 class Evidence:
@@ -38,14 +40,16 @@ class Evidence:
     ) -> None:
         """The gate counts for less wherever the token `doubt` is a candidate."""
         self.weights = weights
-        self.stance = (RELATED if max(scores) >= _RELATED_SCORE else UNRELATED, doubt)
         stored = np.frombuffer(b"".join(units), np.int32)
         sizes = ints([len(unit) // 4 for unit in units])
         self._states, counts = _assemble(stored, sizes, width, ints(words))
         holders, extras = _compare_words(stored, sizes, ints(words))
-        steps = [round(score * _SCORE_STEPS) for score in scores]
+        known = holders[ints(words) & CONTENT > 0] > 0
+        self.is_related = max(scores) >= _RELATED_SCORE or known.sum() > _RELATED_WORDS * len(known)
+        self.stance = (RELATED if self.is_related else UNRELATED, doubt)
+        traits = _traits(self._states, counts, np.array(scores, np.float32)).view(np.int32)
         self._facts = np.concatenate(
-            [counts, steps, extras, words, holders, ints(copy)], dtype=np.int32
+            [counts, traits.ravel(), extras, words, holders, ints(copy)], dtype=np.int32
         )
         addresses = (self._states.ctypes.data, self._facts.ctypes.data)
         self.handle = (*addresses, *self._states.shape, len(units), len(words), len(copy))
@@ -55,6 +59,7 @@ class Facts(NamedTuple):
     states: Array  # [state, field], unit after unit. A link to a word not in the input is negative.
     counts: Array  # [unit] states
     scores: Array  # [unit] fuzzy score
+    traits: Floats  # [unit, trait]
     extras: Array  # [unit, word] the holders of its content words that the input lacks; then 0
     words: Array  # [source position] the input's word there
     holders: Array  # [source position] a bit for each unit whose source has that word
@@ -79,6 +84,21 @@ def _assemble(stored: Array, sizes: Ints, width: int, words: Ints) -> tuple[Arra
             if not count_of(words, table[state, field] >> 8):
                 table[state, field] *= -1
     return table, counts
+
+
+@kernel
+def _traits(states: Array, counts: Ints, scores: Floats) -> Floats:
+    traits, start = np.empty((len(counts), _TRAITS), np.float32), 0
+    for unit, count in enumerate(counts):
+        traits[unit, _SCORE] = scores[unit]
+        traits[unit, FIT] = states.view(np.float32)[start : start + count, LOGIT].mean()
+        traits[unit, COPIES] = states[start : start + count, COPIED].mean()
+        traits[unit, GRIP] = (np.abs(states[start : start + count, LINKS]) & 255).mean() / 256
+        traits[unit, OPENING] = states.view(np.float32)[start, LOGIT] - traits[unit, FIT]
+        start += count
+    traits[:, FIT_AMONG_UNITS] = traits[:, FIT] - np.median(traits[:, FIT])
+    traits[:, GRIP_AMONG_UNITS] = traits[:, GRIP] / (np.median(traits[:, GRIP]) + 0.01)
+    return traits
 
 
 @kernel
@@ -144,13 +164,18 @@ def _pointer(_: Any, address: Any) -> Any:
 @kernel
 def unpack(handle: Ints) -> Facts:
     states_at, facts_at, states, width, units, words, copied = handle
-    facts = numba.carray(_pointer(facts_at), (2 + _EXTRAS) * units + 2 * words + copied)
-    rest = facts[(2 + _EXTRAS) * units :]
+    traits_end, extras_end = (1 + _TRAITS) * units, (1 + _TRAITS + _EXTRAS) * units
+    facts = numba.carray(_pointer(facts_at), extras_end + 2 * words + copied)
+    traits, rest = (
+        facts[units:traits_end].view(np.float32).reshape(units, _TRAITS),
+        facts[extras_end:],
+    )
     return Facts(
         numba.carray(_pointer(states_at), (states, width)),
         facts[:units],
-        facts[units : 2 * units] / _SCORE_STEPS,
-        facts[2 * units : (2 + _EXTRAS) * units].reshape(units, _EXTRAS),
+        traits[:, _SCORE].copy(),
+        traits,
+        facts[traits_end:extras_end].reshape(units, _EXTRAS),
         rest[:words],
         rest[words : 2 * words],
         rest[2 * words :],

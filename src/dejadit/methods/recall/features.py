@@ -6,13 +6,24 @@ import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, kernel
 from dejadit.decoding.candidates import IMPOSSIBLE
-from dejadit.methods.recall.evidence import Facts, count_of, link_shares, unpack
-from dejadit.methods.recall.scan import ORDERS, Scan, recall_tokens, scan_states
+from dejadit.methods.recall.evidence import (
+    COPIES,
+    FIT,
+    FIT_AMONG_UNITS,
+    GRIP,
+    GRIP_AMONG_UNITS,
+    OPENING,
+    Facts,
+    count_of,
+    link_shares,
+    unpack,
+)
+from dejadit.methods.recall.scan import ORDERS, Scan, recall_tokens, scan_states, states_with
 from dejadit.methods.recall.source_words import CONTENT
 from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
 from dejadit.models.output_layer import Logits, logit
 
-FEATURES = 88  # Their order is that of the gate's weights: fit it again after any change.
+FEATURES = 92  # Their order is that of the gate's weights: fit it again after any change.
 RECALLED = 6  # Candidates from the memory, beside the model's own.
 _CLOSE = 0.55  # From this similarity on, a unit counts as speaking for a token.
 # Bits that describe a token of the vocabulary.
@@ -60,13 +71,14 @@ def describe(rows: Rows, kinds: Array) -> Described:
         shared = np.zeros(11, np.float32)
         _row_features(shared[:5], facts, scan, len(history))
         _cover_features(shared[5:], facts, attention, rows.alignment[start:end])
-        fits = _unit_fits(facts)
-        for i in range(recall_tokens(scan, tokens[row], own)):
+        used = recall_tokens(scan, tokens[row], own)
+        holding = states_with(scan, tokens[row, :used])
+        for i in range(used):
             token, line = tokens[row, i], features[row, i]
             value = logit(rows.logits, row, token)
             scores[row, i] = max(value - rows.totals[row], np.float32(-60))
             _model_features(line[:5], scores[row, i], rows.scores[row])
-            nearest, holders = _memory_features(line[5:27], token, facts, scan)
+            nearest, holders = _memory_features(line[5:27], token, holding, facts, scan)
             _text_features(line[27:40], token, kinds[token], facts.copy, history)
             copied_in_unit, in_input = line[26], line[27]
             line[40] = copied_in_unit * (1 - in_input)  # Stale.
@@ -78,8 +90,9 @@ def describe(rows: Rows, kinds: Array) -> Described:
                 change = value - facts.states.view(np.float32)[nearest, LOGIT]
                 line[70] = min(max(change / 4, -3), 3)
                 line[71] = line[70] * max(scan.similarity[nearest] - 0.5, 0) * 2
-                _trust_features(line[72:78], nearest, facts, scan, fits, rows.totals[row])
-                _ahead_features(line[78:82], nearest, facts, scan, history)
+                _trust_features(line[72:81], nearest, facts, scan, rows.totals[row])
+                _ahead_features(line[81:85], nearest, facts, scan, history)
+                line[85] = min(line[79], 1) * line[5]  # Its votes, if its unit is to be trusted.
                 support[row, i] = scan.units[nearest] if scan.similarity[nearest] > _CLOSE else -1
         _rival_features(features[row])
     return Described(tokens, scores, support, features)
@@ -95,10 +108,12 @@ def _model_features(line: Floats, score: float, ranking: Floats) -> None:
 
 
 @kernel
-def _memory_features(line: Floats, token: int, facts: Facts, scan: Scan) -> tuple[int, int]:
+def _memory_features(
+    line: Floats, token: int, states: Ints, facts: Facts, scan: Scan
+) -> tuple[int, int]:
     """Returns the nearest state that has the token, or -1, and a bit for each unit that has it."""
     nearest, longest, holders = -1, 0, 0
-    for state in range(len(scan.tokens)):
+    for state in states:
         if scan.tokens[state] != token:
             continue
         unit, run = scan.units[state], scan.agreement[state]
@@ -163,7 +178,7 @@ def _row_features(line: Floats, facts: Facts, scan: Scan, position: int) -> None
     line[1] = facts.scores.max()
     line[2] = min(position / (len(facts.copy) + 1), 3)
     line[3] = np.log1p(len(facts.copy)) / 4
-    line[4] = count_of(scan.contexts > 0, True) / ORDERS
+    line[4] = 1 - count_of(scan.contexts, 0) / ORDERS
 
 
 @kernel
@@ -240,28 +255,18 @@ def _company_features(line: Floats, holders: int, unit: int, facts: Facts) -> No
 
 
 @kernel
-def _unit_fits(facts: Facts) -> Floats:
-    """Each unit's mean logit. A target that does not translate its source has a low one."""
-    logits, fits = facts.states.view(np.float32)[:, LOGIT], np.empty(len(facts.counts), np.float32)
-    start = 0
-    for unit, count in enumerate(facts.counts):
-        fits[unit], start = logits[start : start + count].mean(), start + count
-    return fits
-
-
-@kernel
-def _trust_features(
-    line: Floats, state: int, facts: Facts, scan: Scan, fits: Floats, total: float
-) -> None:
+def _trust_features(line: Floats, state: int, facts: Facts, scan: Scan, total: float) -> None:
     """Whether the state's unit looks like a true translation, and the state like a sure choice."""
     unit, own = scan.units[state], facts.states.view(np.float32)[state, LOGIT]
-    first = facts.counts[:unit].sum()
-    line[0] = min(max((fits[unit] - np.median(fits)) / 3, -3), 3)
-    line[1] = min(max((own - fits[unit]) / 5, -3), 3)
+    first, traits = facts.counts[:unit].sum(), facts.traits[unit]
+    line[0] = min(max(traits[FIT_AMONG_UNITS] / 3, -3), 3)
+    line[1] = min(max((own - traits[FIT]) / 5, -3), 3)
     line[2] = min(max((own - total) / 5, -3), 3)
     line[3] = min(max(np.log(facts.counts[unit] / (len(facts.copy) + 1)), -2), 2)
-    line[4] = facts.states[first : first + facts.counts[unit], COPIED].mean()
+    line[4] = traits[COPIES]
     line[5] = (state - first) / facts.counts[unit]
+    line[6], line[7] = 2 * traits[GRIP], min(traits[GRIP_AMONG_UNITS], 1.5)
+    line[8] = min(max(traits[OPENING] / 5, -3), 3)
 
 
 @kernel
@@ -285,8 +290,9 @@ def _ahead_features(line: Floats, state: int, facts: Facts, scan: Scan, history:
 def _rival_features(lines: Floats) -> None:
     """What the memory says for the model's own choice, and for its best-backed candidate."""
     for place, feature in enumerate((5, 17, 23)):  # Votes, similarity and agreement.
-        lines[:, 82 + place] = lines[0, feature]
-        lines[:, 85 + place] = lines[:, feature].max()
+        best = lines[:, feature].max()
+        for line in range(len(lines)):
+            lines[line, 86 + place], lines[line, 89 + place] = lines[0, feature], best
 
 
 @kernel

@@ -13,10 +13,14 @@ from dejadit.decoding.batch import focus, view
 from dejadit.decoding.candidates import IMPOSSIBLE
 from dejadit.decoding.request import Output
 from dejadit.decoding.workers import core_count
+from dejadit.formats.entry import Languages
 from dejadit.iterables import chunks
 from dejadit.methods.recall.fitting import Lessons
 from dejadit.methods.recall.method import Recall, Recalled, RecallPlan
 from dejadit.models.model import NeuralModel
+from dejadit.text.languages import base
+from dejadit.text.sentences import split_sentences
+from dejadit.text.words import has_letters
 
 # From a sentence's units, each set of units to learn from.
 Variants = Callable[[Sequence[Recalled], random.Random], Sequence[Sequence[Recalled]]]
@@ -30,6 +34,8 @@ def lessons_from(
 ) -> list[Lessons]:
     """With an unrelated memory the goal is the model's own distribution: to change nothing."""
 
+    pairs = [each for pair in pairs for each in _by_sentence(pair, recall.codec.languages)]
+
     def work(group: Sequence[Sequence[str]]) -> list[Lessons]:
         found = list(_lessons(recall, group, variants, related))
         advance(len(group))
@@ -40,6 +46,16 @@ def lessons_from(
         ThreadPoolExecutor(core_count()) as pool,
     ):
         return [each for found in pool.map(work, chunks(pairs, 16)) for each in found]
+
+
+def _by_sentence(pair: Sequence[str], languages: Languages) -> list[Sequence[str]]:
+    """As they will be translated, where both sides split alike."""
+    sources, targets = (
+        [s.strip() for s in split_sentences(text, base(language)) if s.strip()]
+        for text, language in zip(pair, languages, strict=True)
+    )
+    alike = len(sources) == len(targets) and all(map(has_letters, sources))
+    return list(zip(sources, targets, strict=True)) if alike else [pair]
 
 
 def _lessons(

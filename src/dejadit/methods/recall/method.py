@@ -27,6 +27,7 @@ from dejadit.text.words import letter_words
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
 _CHECKED, _THIN = 4, 10  # Units.
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
+_MARGIN = 1.8  # In log-probability, for each point of the best unit's score above 0.1.
 
 
 class Recalled(NamedTuple):
@@ -42,6 +43,7 @@ class RecallPlan:
     weights: GateWeights
     sentence: Protected
     found: Sequence[Recalled]
+    enough: int  # With fewer units than this, nothing else can speak for a word.
     doubt: int = NO_TOKEN
 
     @functools.cached_property
@@ -57,15 +59,18 @@ class RecallPlan:
             self.weights,
         )
         examples = functools.partial(_examples, self.states, self.found, request.copy)
-        return replace(request, evidence=evidence, drafter=Drafter(examples))
+        request = replace(request, evidence=evidence, drafter=Drafter(examples))
+        # A unit's wording may win only a few tokens on, so a close second choice is followed too.
+        margin = _MARGIN * max(self.found[0].score - 0.1, 0)
+        return replace(request, beam=2, margin=margin) if evidence.is_related else request
 
     def revise(self, output: Output) -> Plan | None:
         """While the output only repeats a match: doubt one word, then every word, then give up.
 
-        Among few units, nothing else can speak for a word, so any doubt is enough to give up.
+        Among too few units, any doubt is enough to give up.
         """
         plain = PlainPlan(self.codec, self.sentence.text)
-        if len(self.found) < _THIN and self._is_misled(output):
+        if len(self.found) < self.enough and self._is_misled(output):
             # A unit with no word beyond the input's has nothing to carry over.
             own = set(letter_words(self.sentence.original))
             safe = [f for f in self.found if own.issuperset(letter_words(f.unit.source.text))]
@@ -76,7 +81,7 @@ class RecallPlan:
         suspect = next((token for token in checks if token is not None), None)
         if suspect is None:
             return None
-        if self.doubt == EVERY_TOKEN or len(self.found) < _THIN:
+        if self.doubt == EVERY_TOKEN or len(self.found) < self.enough:
             return plain
         return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
 
@@ -152,4 +157,5 @@ class Recall:
     def _plan(self, sentence: Protected, found: Sequence[Recalled]) -> Plan:
         if not found:
             return PlainPlan(self.codec, sentence.text)
-        return RecallPlan(self.codec, self.states, self.weights, sentence, found)
+        enough = min(_THIN, math.ceil(self._units * _THIN / UNITS))
+        return RecallPlan(self.codec, self.states, self.weights, sentence, found, enough)

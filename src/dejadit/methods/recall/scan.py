@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, fast_exp, insert_ranked, kernel
+from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, insert_ranked, kernel, prefetch
 from dejadit.methods.recall.evidence import Facts, count_of
 from dejadit.methods.recall.states import HEADER_WORDS, MIDDLE, SCALE, TOKEN
 
 ORDERS = 5  # The longest run of agreeing tokens that is told apart.
-_NEIGHBOURS = 16
+_NEIGHBOURS, _AHEAD, _SIEVE = 16, 16, 1024
+_FARTHEST = 0.2  # Behind the nearest state. A farther one's token is hardly ever chosen.
 
 
 class Scan(NamedTuple):
@@ -20,6 +21,7 @@ class Scan(NamedTuple):
     weights: Floats  # [sharp or soft, state], each summing to one
     contexts: Floats  # [n]: states with an agreement above n
     nearest: Ints
+    follower: int  # The state that best continues the longest agreement.
 
 
 @kernel
@@ -39,9 +41,11 @@ def _similarities(states: Array, key: Floats) -> Floats:
     low, high = query[:half], query[half:]
     result = np.empty(len(states), np.float32)
     for state in range(len(states)):
-        packed, dot = octets[state, 4 * HEADER_WORDS :], np.int32(0)
+        prefetch(states, min(state + _AHEAD, len(states) - 1))
+        dot = np.int32(0)
         for i in range(half):
-            pair = np.int16(packed[i] & 15) * low[i] + np.int16(packed[i] >> 4) * high[i]
+            packed = octets[state, np.uint64(4 * HEADER_WORDS + i)]
+            pair = np.int16(packed & 15) * low[i] + np.int16(packed >> 4) * high[i]
             dot = np.int32(dot + np.int16(pair))
         result[state] = (dot - MIDDLE * total) * scales[state, SCALE]
     return result / np.float32(np.sqrt(squares + 1e-9))
@@ -54,42 +58,64 @@ def scan_states(facts: Facts, key: Floats, history: Ints) -> Scan:
     tokens, units = np.empty(size, np.int64), np.empty(size, np.int64)
     agreement, contexts = np.zeros(size, np.int64), np.zeros(ORDERS, np.float32)
     nearest, ranks = np.zeros(_NEIGHBOURS, np.int64), np.full(_NEIGHBOURS, -2, np.float32)
-    state = 0
+    last = history[-1] if len(history) else -1
+    start, follower, best = 0, 0, np.float32(-2)
     for unit, count in enumerate(facts.counts):
-        for position in range(count):
-            tokens[state], units[state] = facts.states[state, TOKEN], unit
-            run, most = 0, min(position, len(history), ORDERS)
-            while run < most and tokens[state - 1 - run] == history[len(history) - 1 - run]:
-                run += 1
-            if run == position == len(history):  # The start of both agrees, too.
-                run = min(run + 1, ORDERS)
-            agreement[state] = run
-            for order in range(run):
-                contexts[order] += 1
+        before = -1
+        for state in range(np.uint64(start), np.uint64(start + count)):
+            token, run = facts.states[state, TOKEN], 0
+            tokens[state], units[state] = token, unit
+            if before == last:
+                run = agreement[state] = _run(tokens[start:state], history)
+                contexts[:run] += 1
+            if run + similarity[state] > best:
+                follower, best = int(np.int64(state)), np.float32(run) + similarity[state]
             if similarity[state] > ranks[-1]:
-                insert_ranked(nearest, ranks, state, similarity[state])
-            state += 1
+                insert_ranked(nearest, ranks, int(np.int64(state)), similarity[state])
+            before = token
+        start += count
     weights = np.empty((2, size), np.float32)
-    for i, sharpness in enumerate((np.float32(30), np.float32(10))):
-        total = np.float32(0)
-        for state in range(size):
-            weights[i, state] = fast_exp((similarity[state] - ranks[0]) * sharpness)
-            total += weights[i, state]
-        for state in range(size):
-            weights[i, state] /= total
-    return Scan(tokens, units, similarity, agreement, weights, contexts, nearest)
+    sharp, soft, top = np.float32(0), np.float32(0), ranks[0]
+    for state in range(size):
+        weight = fast_exp((similarity[state] - top) * np.float32(10))
+        weights[0, state], weights[1, state] = weight * weight * weight, weight
+        sharp, soft = sharp + weight * weight * weight, soft + weight
+    weights[0] *= 1 / sharp
+    weights[1] *= 1 / soft
+    return Scan(tokens, units, similarity, agreement, weights, contexts, nearest, follower)
+
+
+@inlined
+def _run(unit: Ints, history: Ints) -> int:
+    """How many last tokens agree. The start of both counts as one more."""
+    run, most = 0, min(len(unit), len(history), ORDERS)
+    while run < most and unit[-1 - run] == history[-1 - run]:
+        run += 1
+    return min(run + (run == len(unit) == len(history)), ORDERS)
 
 
 @kernel
 def recall_tokens(scan: Scan, tokens: Ints, used: int) -> int:
     """Add the token that continues the longest agreement, then those of the nearest states."""
-    follower, best = 0, -2.0
-    for state in range(len(scan.tokens)):
-        if scan.agreement[state] + scan.similarity[state] > best:
-            follower, best = state, scan.agreement[state] + scan.similarity[state]
+    floor = scan.similarity[scan.nearest[0]] - _FARTHEST
     for rank in range(-1, _NEIGHBOURS):
-        token = scan.tokens[follower if rank < 0 else scan.nearest[rank]]
-        if used < len(tokens) and not count_of(tokens[:used], token):
+        state = scan.follower if rank < 0 else scan.nearest[rank]
+        if used == len(tokens) or (rank >= 0 and scan.similarity[state] < floor):
+            break
+        token = scan.tokens[state]
+        if not count_of(tokens[:used], token):
             tokens[used] = token
             used += 1
     return used
+
+
+@kernel
+def states_with(scan: Scan, tokens: Ints) -> Ints:
+    """The states that have one of the tokens, and a few others."""
+    sieve, found, count = np.zeros(_SIEVE, np.uint8), np.empty(len(scan.tokens), np.int64), 0
+    for token in tokens:
+        sieve[token & (_SIEVE - 1)] = 1
+    for state in range(len(found)):
+        found[np.uint64(count)] = state
+        count += sieve[scan.tokens[state] & (_SIEVE - 1)]
+    return found[:count]

@@ -90,11 +90,10 @@ def list_matches(caller: Reader, job_id: str, number: Number) -> list[ShownMatch
     row = editing.segment(file, number)
     text = segment_rows.query_of(row).segment.text
     used = segment_rows.result_of(row, file.units([row])).matches if row.result else []
-    found = [
-        m
-        for memory in file.memories()
-        for m in memory.facing(*file.pair).search(text, _SHOWN, _LOWEST_SHOWN)
-    ]
+    found = []
+    for memory in file.memories():
+        found += memory.facing(*file.pair).search(text, _SHOWN, _LOWEST_SHOWN)
+        caller.service.keep_loaded(memory)
     ids = {match.id for match in used}
     matches = sorted(
         {m.id: m for m in (*found, *used)}.values(), key=lambda m: (m.id not in ids, -m.score)
