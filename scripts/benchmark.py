@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import adaptation
+import interfaces
 import large_search
 import numpy as np
 import opus_shape
@@ -205,6 +206,7 @@ def main():
         "server": server_benchmark.speed,
     }
     long_parts = {
+        "interfaces": interfaces.measure,
         "tenants": server_benchmark.tenants,
         "soak": server_benchmark.soak,
         "large-search": large_search.measure,

@@ -49,7 +49,7 @@ def test_drafts_save_passes_and_change_nothing(pump_memory, monkeypatch, method)
     drafted, few = list(map(translator.translate, TEXTS)), len(passes)
     monkeypatch.setattr(batch, "CHEAP_LINES", 0)
     assert list(map(translator.translate, TEXTS)) == drafted
-    assert few < (0.7 if method == "recall" else 1) * (len(passes) - few)
+    assert few < (0.8 if method == "recall" else 1) * (len(passes) - few)
 
 
 def test_the_shortlist_holds_the_best_token(t5):

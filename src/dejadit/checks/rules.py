@@ -1,5 +1,6 @@
 """One function for each check. Each yields what it finds wrong, in a sentence."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from dejadit.formats.entry import Languages
 from dejadit.text import icu, markup, placeholders
 from dejadit.text.segment import Segment
 from dejadit.text.terms import TermFinder
-from dejadit.text.words import UNSPACED, letter_words, words
+from dejadit.text.words import UNSPACED, fold, letter_words, words
 
 _DENSE = regex.compile(rf"{UNSPACED}|\p{{Hangul}}", regex.V1)
 
@@ -133,7 +134,9 @@ def dropped(pair: _Pair) -> Iterator[str]:
 
 def _weight(text: str) -> int:
     """A character of Chinese or Thai says about as much as three letters."""
-    return len(text) + (2 * len(_DENSE.findall(text)) if max(text, default="") >= "\u0e00" else 0)
+    return len(text) + (
+        2 * len(_DENSE.findall(text, concurrent=False)) if not text.isascii() else 0
+    )
 
 
 def repeated(pair: _Pair) -> Iterator[str]:
@@ -145,6 +148,8 @@ def _repeat(text: str) -> str:
     """A phrase that comes twice running, or one word thrice."""
     tokens = [word for word in words(text) if word[0].isalpha()]
     last: dict[str, int] = {}
+    if len(set(itertools.pairwise(tokens))) >= len(tokens) - 1:  # Any repeat has a pair twice.
+        return ""
     for i, token in enumerate(tokens):
         start, last[token] = last.get(token, i), i
         phrase = tokens[start:i]
@@ -156,8 +161,10 @@ def _repeat(text: str) -> str:
 
 def untranslated(pair: _Pair) -> Iterator[str]:
     source, target = (placeholders.without(side.text) for side in pair[:2])
-    plain = [word for word in source.split() if word.strip(".,;:!?").isalpha() and word.islower()]
-    if len(plain) >= 2 and letter_words(source) == letter_words(target):
+    plain = (word for word in source.split() if word.islower() and word.strip(".,;:!?").isalpha())
+    first = [fold(word.strip(".,;:!?")) for word in itertools.islice(plain, 2)]
+    copied = len(first) == 2 and all(word in fold(target) for word in first)
+    if copied and letter_words(source) == letter_words(target):
         yield "The text is not translated."
 
 

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 import regex
+import Stemmer
 
 from dejadit.text.languages import base
 from dejadit.text.words import WORD
@@ -24,9 +25,7 @@ _lock = threading.Lock()  # Snowball's stemmers keep state.
 
 @functools.cache
 def _stemmer(language: str) -> Any:
-    import snowballstemmer
-
-    return snowballstemmer.stemmer(_STEMMERS[language]) if language in _STEMMERS else None
+    return Stemmer.Stemmer(_STEMMERS[language]) if language in _STEMMERS else None
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -40,9 +39,12 @@ def stem(word: str, language: str) -> str:
 
 def bare(text: str) -> str:
     """Lower case without accents, letter for letter, so that offsets hold: "Hähne" has "hahn"."""
-    if text.isascii():
-        return text.lower()
-    return "".join(unicodedata.normalize("NFD", character.lower())[0] for character in text)
+    return text.lower() if text.isascii() else "".join(map(_bare_letter, text))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _bare_letter(character: str) -> str:
+    return unicodedata.normalize("NFD", character.lower())[0]
 
 
 def root(word: str, language: str) -> str:

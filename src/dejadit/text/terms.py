@@ -69,7 +69,7 @@ class TermFinder:
             everywhere += own.pop((), [])
             self._terms = own | self._terms
         self._everywhere = tuple(term.target for term in everywhere)
-        self._longest = max(map(len, self._terms), default=0)
+        self._beginnings = {key[:n] for key in self._terms for n in range(1, len(key) + 1)}
 
     def __len__(self) -> int:
         return len(self._terms)
@@ -79,10 +79,13 @@ class TermFinder:
         if not (self._terms or self._everywhere):
             return []
         text = placeholders.without(sentence)
-        words = [word for word in WORD.finditer(text) if word[0] != "-"]
+        words = [word for word in WORD.finditer(text, concurrent=False) if word[0] != "-"]
         stems, uses, start = self._key(word[0] for word in words), [], 0
         while start < len(words):
-            for end in range(min(start + self._longest, len(words)), start, -1):
+            reach = start
+            while reach < len(words) and stems[start : reach + 1] in self._beginnings:
+                reach += 1
+            for end in range(reach, start, -1):
                 surface = text[words[start].start() : words[end - 1].end()]
                 if terms := [t for t in self._terms.get(stems[start:end], ()) if _fits(t, surface)]:
                     uses.append(self._use(surface, terms))
@@ -94,7 +97,7 @@ class TermFinder:
         return list(dict.fromkeys(uses))
 
     def _key(self, words: Iterable[str]) -> tuple[str, ...]:
-        return tuple(stem(word, self._source) for word in words if word != "-")
+        return tuple([stem(word, self._source) for word in words if word != "-"])
 
     def _use(self, surface: str, terms: list[Term]) -> Use:
         # "rule" and "ruling" share a stem, so a term in the sentence's own form comes first.
