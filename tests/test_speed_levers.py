@@ -176,3 +176,14 @@ def test_a_second_choice_is_followed_only_while_it_is_close_and_different():
     assert rows_after(fork) == [(5,), (6,)]
     assert rows_after(fork, [([7, 9], [-2, -3]), ([8, 9], [-0.1, -3])]) == [(6, 8)]
     assert rows_after(fork, [([7, 9], [-0.1, -3]), ([7, 9], [-0.1, -3])]) == [(5, 7)]
+
+
+def test_a_loop_is_cut_off_before_the_longest_output():
+    def length(next_token):
+        beam = Beam(Request([1] * 30, 100, ends_loops=True), None, 0, 1, 1)
+        while beam.rows:
+            beam.extend([None], [([next_token(len(beam.rows[0].output.tokens))], [0], [-1])], [0])
+        return len(beam.best().tokens)
+
+    assert length(lambda n: 5 + n % 3) == 47
+    assert length(lambda n: 5 + n) == 100

@@ -11,6 +11,7 @@ from dejadit.models.output_layer import logit
 
 Choices = tuple[Sequence[int], Sequence[float], Sequence[int]]  # One line of `Candidates`.
 _SURPRISE = -25.0  # The least that a pinned token scores.
+_LOOP_TOKENS = 16
 
 
 class Row(NamedTuple):
@@ -94,10 +95,23 @@ class Beam:
                 break
         if len(self._finished) >= self._width:
             rows = []
-        elif rows and len(rows[0].output.tokens) >= self.request.max_length:
+        elif rows and self._is_spent(rows[0].output.tokens):
             self._finished = self._finished or [rows[0].output]
             rows = []
         self.rows = rows
+
+    def _is_spent(self, tokens: tuple[int, ...]) -> bool:
+        """At its longest; or well past the source's length, and going round in a short loop."""
+        if len(tokens) >= self.request.max_length:
+            return True
+        return (
+            self.request.ends_loops
+            and len(tokens) > len(self.request.source) + _LOOP_TOKENS
+            and any(
+                tokens[-_LOOP_TOKENS:] == tokens[-_LOOP_TOKENS - period : -period]
+                for period in range(1, _LOOP_TOKENS // 2 + 1)
+            )
+        )
 
     def _rejoins(self, better: Sequence[Row], token: int) -> bool:
         """Rows that end alike go on alike, so a search with a margin keeps only the best."""
@@ -107,13 +121,11 @@ class Beam:
         """The usual step of a lone row, which needs no ranking."""
         total, (tokens, scores, supports, alignment), *_ = self.rows[0]
         token, score, support = choices[0][0], choices[1][0], choices[2][0]
-        if token == self._end or len(tokens) + 1 >= self.request.max_length:
+        if token == self._end or self._is_spent(longer := (*tokens, token)):
             return False
         if self._width > 1 and len(choices[1]) > 1 and choices[1][1] >= score - self.request.margin:
             return False
-        output = Output(
-            (*tokens, token), (*scores, score), (*supports, support), (*alignment, focus)
-        )
+        output = Output(longer, (*scores, score), (*supports, support), (*alignment, focus))
         self.rows = [Row(total + score, output, state, (token,))]
         return True
 

@@ -40,6 +40,7 @@ class Request:
     source: Tokens
     max_length: int  # Of the output, without the prefix.
     min_length: int = 1
+    ends_loops: bool = False  # Whether an output that only repeats itself is cut off early.
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
     pin: Pin | None = None
     beam: int = 1  # The least width, whatever the batch's.

@@ -76,7 +76,8 @@ class TextCodec:
             return Request(source, longest)
         copy = self.tokenizer.target.encode(text)
         drafter = Drafter(lambda: [copy])
-        return Request(source, longest, skip=len(self.instruction), copy=copy, drafter=drafter)
+        skip = len(self.instruction)
+        return Request(source, longest, ends_loops=True, skip=skip, copy=copy, drafter=drafter)
 
     def unit_texts(self, unit: Unit | Entry) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""
