@@ -1,8 +1,11 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from conftest import T5
 
 from dejadit.decoding.batch import Batch
 from dejadit.decoding.request import Request
@@ -48,3 +51,16 @@ def test_a_sentence_passes_bulk_work_that_holds_every_worker(t5):
         assert not bulk.done()
         release.set()
         bulk.result()
+
+
+def test_a_process_ends_cleanly_while_its_workers_are_busy(t5):
+    program = f"""
+import threading, time, dejadit
+translator = dejadit.Translator("en", "de", model={T5!r})
+translator.translate("Open the door.")
+texts = [f"Open door {{n}} before you go out into the garden." for n in range(2000)]
+threading.Thread(target=translator.translate_batch, args=[texts], daemon=True).start()
+time.sleep(1)
+"""
+    for _ in range(4):  # It depends on where a worker is at that moment.
+        assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,5 +1,7 @@
 """What makes decoding faster changes no result."""
 
+from copy import deepcopy
+
 import checkpoints
 import numpy as np
 import onnxruntime
@@ -14,7 +16,7 @@ from dejadit.decoding.beam import Beam
 from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Request
 from dejadit.evaluation import tuning
-from dejadit.methods.recall import fitting
+from dejadit.methods.recall import features, fitting
 from dejadit.methods.recall.features import FEATURES
 from dejadit.methods.recall.gate import GateWeights
 from dejadit.models import gpu, runtime
@@ -187,3 +189,20 @@ def test_a_loop_is_cut_off_before_the_longest_output():
 
     assert length(lambda n: 5 + n % 3) == 47
     assert length(lambda n: 5 + n) == 100
+
+
+def test_a_recalled_token_that_the_shortlist_misses_is_scored_soundly(pump_memory, monkeypatch):
+    translator = Translator("en", "de", memory=pump_memory, model=T5)
+    wanted = "Siebeinsatz alle 90 Tage reinigen."
+    missed, listed = translator.codec.target_tokens(wanted)[:-1], TransformerRunner.shortlist
+    monkeypatch.setattr(
+        TransformerRunner,
+        "shortlist",
+        lambda *given: np.where(np.isin(tokens := listed(*given), missed), 0, tokens),
+    )
+    seen, describe = [], features.describe
+    monkeypatch.setattr(
+        features, "describe", lambda *a: seen.append(d := describe(*a)) or deepcopy(d)
+    )
+    assert translator.translate("Clean the filter every 90 days.").target == wanted
+    assert max(np.exp(described.scores).sum(axis=1).max() for described in seen) < 1.001

@@ -4,10 +4,11 @@ There are two lanes, each with a worker for each core. Bulk work yields to the u
 batches stay small and so steps stay quick.
 """
 
+import atexit
 import contextvars
 import os
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -23,6 +24,7 @@ _ROWS = 128  # More rows than this no longer speed up the matrix products.
 _TOKENS = 5000  # Source tokens in a batch, which bounds its cached keys and values.
 _REFILL = 0.25  # The share of a batch that must be free before new sentences are encoded.
 _URGENT_SENTENCES = 40
+_LONGEST_STEP = 5  # Seconds.
 _LONGEST_YIELD, _IDLE = 0.25, 20  # Seconds. An idle worker ends, and frees its batches.
 
 in_background: contextvars.ContextVar[bool] = contextvars.ContextVar("background", default=False)
@@ -92,6 +94,7 @@ class _Lane:
         self.calls: list[_Call] = []
         self.workers: set[int] = set()
         self.busy: set[int] = set()
+        self.stepping: dict[int, threading.Lock] = defaultdict(threading.Lock)
         self.yields_to = yields_to
 
     def submit(self, call: _Call) -> None:
@@ -117,7 +120,8 @@ class _Worker:
         while kinds := self._wait_for_work():
             self._yield()
             for kind in kinds:
-                self._serve(kind)
+                with self._lane.stepping[self._number]:
+                    self._serve(kind)
 
     def _wait_for_work(self) -> set[BatchKind]:
         lane = self._lane
@@ -203,6 +207,14 @@ _lanes: list[_Lane] = []
 def _new_lanes() -> None:
     urgent = _Lane()
     _lanes[:] = [urgent, _Lane(yields_to=urgent)]
+
+
+@atexit.register
+def _halt_workers() -> None:
+    """Python would end one in the middle of a step, and ONNX Runtime then aborts the process."""
+    for lane in _lanes:
+        for lock in list(lane.stepping.values()):
+            lock.acquire(timeout=_LONGEST_STEP)
 
 
 _new_lanes()

@@ -73,10 +73,9 @@ def describe(rows: Rows, kinds: Array) -> Described:
         _cover_features(shared[5:], facts, attention, rows.alignment[start:end])
         used = recall_tokens(scan, tokens[row], own)
         holding = states_with(scan, tokens[row, :used])
+        values = _score(scores[row, :used], tokens[row], rows.logits, row, rows.totals[row])
         for i in range(used):
-            token, line = tokens[row, i], features[row, i]
-            value = logit(rows.logits, row, token)
-            scores[row, i] = max(value - rows.totals[row], np.float32(-60))
+            token, line, value = tokens[row, i], features[row, i], values[i]
             _model_features(line[:5], scores[row, i], rows.scores[row])
             nearest, holders = _memory_features(line[5:27], token, holding, facts, scan)
             _text_features(line[27:40], token, kinds[token], facts.copy, history)
@@ -96,6 +95,18 @@ def describe(rows: Rows, kinds: Array) -> Described:
                 support[row, i] = scan.units[nearest] if scan.similarity[nearest] > _CLOSE else -1
         _rival_features(features[row])
     return Described(tokens, scores, support, features)
+
+
+@kernel
+def _score(scores: Floats, tokens: Ints, logits: Logits, row: int, total: float) -> Floats:
+    """Fills in log-probabilities, and returns logits. `total` may lack a recalled token's."""
+    values = np.empty(len(scores), np.float32)
+    for i in range(len(scores)):
+        values[i] = logit(logits, row, tokens[i])
+    peak = values.max()
+    total = max(total, peak + np.log(np.exp(values - peak).sum()))
+    scores[:] = np.maximum(values - total, -60)
+    return values
 
 
 @kernel
