@@ -21,7 +21,7 @@ connect("local")
 from dejadit.cluster import checkpoints, translator
 checkpoints.Checkpoint.save = lambda *_: print(time.monotonic(), file=sys.__stdout__, flush=True)
 lines = sys.stdin.read().split("\\n")
-translator.ClusterTranslator("en", "de", model=sys.argv[1]).translate_batch(lines)
+translator.ClusterTranslator([], "en", "de", model=sys.argv[1]).translate_batch(lines)
 """
 PLAIN_RUN = """
 import sys, time, dejadit
