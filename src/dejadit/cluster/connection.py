@@ -15,8 +15,6 @@ _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
 
 def connect(address: str) -> None:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    # Ray Data's own way of starting a worker makes Ray's core log an error on every run.
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == "local":
         os.environ.update(_PRIVATE)
