@@ -7,6 +7,7 @@ from conftest import ROOT, SHARED, T5, needs_shared, shared_pairs
 
 from dejadit import DejaditError, Memory, Options, Translator
 from dejadit.decoding.request import Output
+from dejadit.methods.recall import carry_over
 from dejadit.methods.recall.states import UnitStates
 from dejadit.methods.tidying import tidy
 from dejadit.text.stand_ins import protect
@@ -41,6 +42,13 @@ def test_the_wording_is_the_memorys_and_the_facts_are_the_inputs(pump_memory, be
 )
 def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, translator, text, stale):
     assert stale not in translator.translate(text).target
+
+
+def test_a_match_is_not_repeated_for_a_word_that_only_another_unit_has(
+    pump_memory, translator, monkeypatch
+):
+    monkeypatch.setattr(carry_over, "_FALL", float("inf"))  # As with a model that barely notices.
+    assert "Haupt" in translator.translate("Open the main valve slowly.").target
 
 
 def test_a_matchs_word_with_another_ending_is_no_new_word(pump_memory, translator):

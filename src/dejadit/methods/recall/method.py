@@ -92,7 +92,10 @@ class RecallPlan:
                 imposed[support - DECISIVE].add(token)
         texts = [(item.unit.source.text, item.unit.target.text) for item in self.found]
         written, language = self.codec.tokenizer.decode(output.tokens), self.codec.languages.source
-        if imposed and drops_a_new_word(self.sentence.text, written, texts, language):
+        groups = [texts, *([texts[n]] for n in imposed)]
+        if imposed and any(
+            drops_a_new_word(self.sentence.text, written, g, language) for g in groups
+        ):
             return True
         check = functools.partial(fallen_word, self.codec, self.states, source=self.request.source)
         falls = (
