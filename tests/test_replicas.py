@@ -27,10 +27,10 @@ def test_replicas_share_corrections_keys_and_jobs(
         serving(tmp_path, env={"DEJADIT_HOME": str(elsewhere)}) as second,
     ):
         one, other = first.client(key), second.client(key)
-        assert translated(other, "The zebra valve is open.")["origin"] != "exact"
+        assert translated(other, "The zebra valve leaks again.")["origin"] != "exact"
         add(one, "The zebra valve leaks.", "Der Streifenhahn tropft.")
         assert translated(other, "The zebra valve leaks.")["target"] == "Der Streifenhahn tropft."
-        assert "Streifenhahn" in translated(other, "The zebra valve is open.")["target"]
+        assert "Streifenhahn" in translated(other, "The zebra valve leaks again.")["target"]
         job = finished(other, one.post("/api/jobs", files={"file": ("a.txt", "line 7")}))
         assert other.get(f"/api/jobs/{job['id']}/result").text == "Zeile 7"
         assert other.delete("/api/memories/test").status_code == 204
