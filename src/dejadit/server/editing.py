@@ -16,7 +16,6 @@ from dejadit.server import segment_rows
 from dejadit.server.failures import Conflict
 from dejadit.server.file_job import FileJob
 from dejadit.text.segment import Segment, tag_fault
-from dejadit.text.stems import bare, stem
 from dejadit.text.terms import Term, TermFinder
 from dejadit.text.words import words
 
@@ -67,10 +66,7 @@ def add_term(file: FileJob, term: Term) -> None:
     glossaries[0].add(term.source, term.target, term.kind)
     file = FileJob.as_its_creator(file.caller.service, file.store.get(file.job.owner, file.job.id))
     finder = TermFinder([[term]], file.pair)
-    # Stemming every segment of a large file would take a second, and few have the term's start.
-    start = bare(stem(next(iter(words(term.source)), ""), file.pair.source))[:-1]
-    texts = _untouched(file).items()
-    _refresh(file, [number for number, text in texts if start in bare(text) and finder.uses(text)])
+    _refresh(file, [number for number, text in _untouched(file).items() if finder.uses(text)])
 
 
 def _untouched(file: FileJob) -> dict[int, str]:
