@@ -88,7 +88,7 @@ def codes(pair: _Pair) -> Iterator[str]:
 def numbers(pair: _Pair) -> Iterator[str]:
     source, target = (set(placeholders.numbers(side.text)) for side in pair[:2])
     # Small numbers may be spelt out, and hours move to the 24-hour clock.
-    spelt = {n for n in source - target if len(n) < 3 and int(n) <= 12}
+    spelt = (source - target) & placeholders.SPELT_OUT
     clock = {str(int(n) + 12) for n in spelt} | {"0"}
     lost = source - target - (spelt if not target - source - clock else set())
     yield from (f"The number {number} is missing." for number in sorted(lost))

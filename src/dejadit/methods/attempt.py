@@ -15,7 +15,7 @@ from dejadit.methods.codec import Codec
 from dejadit.methods.pinning import Pinner
 from dejadit.methods.tidying import tidy, without_loop
 from dejadit.result import Result
-from dejadit.text.placeholders import numbers
+from dejadit.text.placeholders import SPELT_OUT, numbers
 from dejadit.text.restoring import restore
 from dejadit.text.stand_ins import Protected
 from dejadit.text.terms import Use
@@ -26,7 +26,6 @@ _MOST_PINS = 12
 _PINNED_BEAM = 3
 _SHORTEST = 0.35  # Output tokens for each source token. Below it, most of a sentence is missing.
 _SKIP_TOKENS, _SKIP_SHARE, _LONG = 12, 0.25, 60
-_SPELT_OUT = {str(number) for number in range(13)}
 _NO_OUTPUT = 1_000_000
 
 
@@ -113,7 +112,7 @@ class Ticket:
 
 def _loses_a_number(source: str, target: str, matches: Sequence[Match]) -> bool:
     """Apart from a small one, or one that a match spells out too."""
-    wanted = set(numbers(source)) - _SPELT_OUT
+    wanted = set(numbers(source)) - SPELT_OUT
     lost = wanted and wanted.difference(numbers(target))
     spelt = (set(numbers(match.source)).difference(numbers(match.target)) for match in matches)
     return bool(lost and lost.difference(*spelt))

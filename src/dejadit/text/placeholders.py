@@ -22,6 +22,7 @@ _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
 may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.|\[X").search
 _POSITION = regex.compile(r"^%(\d+)\$")
 _NUMBER = regex.compile(r"\d+(?:[.,'’\xa0\u202f ]\d{3}(?!\d))*")
+SPELT_OUT = frozenset(map(str, range(13)))  # Numbers that a translation may write as words.
 
 
 def find(text: str) -> list[str]:
