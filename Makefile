@@ -8,7 +8,7 @@ demo: .venv/kernels
 	$(BIN)/python examples/demo.py
 
 test: lint .venv/kernels
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/dev .venv/kernels
 	$(BIN)/pytest -m slow

@@ -7,7 +7,8 @@ from measuring import table
 from suite import Dataset
 
 from dejadit import Memory, Translator
-from dejadit.formats.entry import Entry, Languages
+from dejadit.formats.entry import Entry
+from dejadit.text.languages import Languages
 
 MISALIGNED = 0.2
 

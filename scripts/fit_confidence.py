@@ -13,7 +13,7 @@ import torch
 from suite import DOMAINS, UNRELATED, Dataset
 
 from dejadit import Translator
-from dejadit.methods import confidence
+from dejadit.translation import confidence
 
 signals, rows, goals = [], [], []
 

@@ -16,9 +16,9 @@ from suite import DOMAINS, UNRELATED, Dataset
 
 from dejadit import Options, Translator
 from dejadit.methods.recall.fitting import Lessons, fit, new_weights
-from dejadit.methods.recall.gate import SHIPPED
 from dejadit.methods.recall.lessons import lessons_from
 from dejadit.methods.recall.method import Recall
+from dejadit.methods.recall.weights import SHIPPED
 
 UNITS = {
     "postgres": 1600,

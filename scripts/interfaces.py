@@ -16,8 +16,8 @@ from measuring import table, timed
 from server_benchmark import own_home, serving
 from suite import Dataset
 
-from dejadit.memory.database import home_database
-from dejadit.memory.keys import Keys
+from dejadit.storage.database import home_database
+from dejadit.storage.keys import Keys
 
 SIZES = {"100 units, 10 segments": (100, 10), "155,309 units, 10,000 segments": (None, 10_000)}
 NEW = "The Minister must publish the report within 45 days."

@@ -18,8 +18,8 @@ from rapidfuzz.distance import Levenshtein
 from suite import Dataset
 
 from dejadit.arrays import ints
-from dejadit.memory import shard as shards
-from dejadit.memory.index import SHARD_UNITS, Snapshot
+from dejadit.memory.search import shard as shards
+from dejadit.memory.search.index import SHARD_UNITS, Snapshot
 from dejadit.text.words import words
 
 QUERIES, SCANNED = 100, 2

@@ -17,7 +17,7 @@ from dejadit import Translator
 from dejadit.decoding.request import Request
 from dejadit.decoding.scheduler import BatchKind, decode_all
 from dejadit.decoding.workers import core_count
-from dejadit.models.vocabulary import pieces_of
+from dejadit.models.tokenizers.vocabulary import pieces_of
 
 TOKENS, LENGTH, SINGLES = 58_000, 20, 20
 

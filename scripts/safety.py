@@ -9,7 +9,7 @@ from lxml import etree
 from suite import Dataset
 
 from dejadit import Glossary, Translator
-from dejadit.methods.attempt import LAST_RESORT
+from dejadit.guards.base import LAST_RESORT
 
 PRINTF = re.compile(r"%(?:\d+\$)?[-+#0-9.*]*(?:ll|[hlz])?[a-zA-Z%]")
 TAG = re.compile(r"</?\w+/?>")

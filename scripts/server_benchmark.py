@@ -24,8 +24,8 @@ from suite import Dataset
 
 from dejadit import Memory, Translator
 from dejadit.formats.entry import checked_entry
-from dejadit.memory.database import home_database
-from dejadit.memory.keys import Keys
+from dejadit.storage.database import home_database
+from dejadit.storage.keys import Keys
 
 CLIENTS, SINGLES, JOB_SEGMENTS, TENANTS, UNITS = 32, 100, 10_000, 2000, 1000
 

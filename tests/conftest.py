@@ -14,6 +14,10 @@ T5 = "google-t5/t5-small"
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not there")
+MANUAL = (ROOT / "examples/manual.txt").read_text(encoding="utf-8").splitlines()
+TEXTS = [*MANUAL, "The committee will meet again on Tuesday, unless Mr Okonkwo's report is late."]
+# The tests run side by side, and torch's threads would spin while they wait for a core.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "seeded",
@@ -96,6 +100,10 @@ def cli(tmp_path):
 
 def pairs(memory):
     return [(unit.source.text, unit.target.text) for unit in memory]
+
+
+def targets(results):
+    return [result.target for result in results]
 
 
 def shared_pairs(name, split="dev"):

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import httpx2
 from conftest import T5
 
-from dejadit.memory.database import home_database
-from dejadit.memory.keys import Keys
+from dejadit.storage.database import home_database
+from dejadit.storage.keys import Keys
 
 
 class Server:

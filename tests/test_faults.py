@@ -14,7 +14,7 @@ import pytest
 from conftest import ROOT, T5, pairs
 
 from dejadit import DejaditError, Memory, Translator
-from dejadit.models import hub
+from dejadit.models.hub import fetching
 from dejadit.models.library import load_model
 
 COMMAND = [sys.executable, "-m", "dejadit"]
@@ -196,7 +196,9 @@ def test_a_cut_model_is_prepared_or_fetched_again(home, tmp_path, monkeypatch):
     with pytest.raises(DejaditError, match="missing or damaged"):
         load_model(cached)
     monkeypatch.setattr(
-        hub, "download", lambda name, again=False: hub.Download(published if again else cached, "")
+        fetching,
+        "download",
+        lambda name, again=False: fetching.Download(published if again else cached, ""),
     )
     first = load_model("someone/model")
     os.truncate(first.folder / "decoder1.onnx", 100)

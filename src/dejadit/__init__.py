@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dejadit.errors import DejaditError as DejaditError
     from dejadit.evaluation.comparison import evaluate as evaluate
-    from dejadit.files.job import FileOptions as FileOptions
+    from dejadit.files.translating import FileOptions as FileOptions
     from dejadit.memory.glossary import Glossary as Glossary
     from dejadit.memory.memory import Memory as Memory
     from dejadit.memory.unit import Match as Match
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "DejaditError": "errors",
-    "FileOptions": "files.job",
+    "FileOptions": "files.translating",
     "Glossary": "memory.glossary",
     "Match": "memory.unit",
     "Memory": "memory.memory",

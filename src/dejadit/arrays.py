@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
+Record = Any  # One item of a structured array. Compiled code reads its fields as attributes.
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -47,6 +48,16 @@ def prefetch(table: Array, line: int) -> None:
     start = np.int64(table.ctypes.data) + line * table.strides[0]
     for offset in range(0, table.strides[0], 64):
         _prefetch_line(start + offset)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def pointer(_: Any, address: Any) -> Any:
+    """For `numba.carray`, from an array's `ctypes.data`."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
+
+    return numba.types.voidptr(address), generate
 
 
 def ints(values: Any) -> Ints:
@@ -86,6 +97,14 @@ def insert_ranked(items: Ints, scores: Floats, item: int, score: float) -> None:
         items[rank], scores[rank] = items[rank - 1], scores[rank - 1]
         rank -= 1
     items[rank], scores[rank] = item, score
+
+
+@kernel
+def count_of(values: Array, value: int) -> int:
+    count = 0
+    for other in values:
+        count += other == value
+    return count
 
 
 def joined(rows: Iterable[Iterable[int]]) -> Ints:

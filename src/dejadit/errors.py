@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class DejaditError(Exception):
@@ -18,6 +19,14 @@ class TooLarge(DejaditError):
 
 class Damaged(DejaditError):
     """A model's file is missing or cut off."""
+
+
+def damaged(path: Path, cause: object) -> DejaditError:
+    return Damaged(f"The model's file {path} is missing or damaged: {cause}. Get it again.")
+
+
+class Overloaded(DejaditError):
+    """A tenant has too much work under way."""
 
 
 class Unavailable(DejaditError):

@@ -21,11 +21,7 @@ class Result:
     matches: list["Match"] = field(default_factory=list)  # The units that shaped it, best first.
     warnings: list[str] = field(default_factory=list)
     codes: tuple[Code, ...] = field(default=(), repr=False)  # The target's, if the source had any.
-
-    @property
-    def is_copy(self) -> bool:
-        """Whether it had nothing to translate. A model is never this sure."""
-        return self.origin == "plain" and self.confidence == 1
+    is_copy: bool = field(default=False, repr=False)  # Whether it had nothing to translate.
 
     @property
     def segment(self) -> Segment:
@@ -34,7 +30,7 @@ class Result:
 
 def copied(text: str) -> Result:
     """The result for text with nothing in it to translate."""
-    return Result(text, text, "plain", 1.0)
+    return Result(text, text, "plain", 1.0, is_copy=True)
 
 
 def join(source: str, parts: Sequence[Result]) -> Result:
@@ -48,4 +44,5 @@ def join(source: str, parts: Sequence[Result]) -> Result:
         min((part.confidence for part in parts), default=1.0),
         sorted({match.id: match for match in matches}.values(), key=lambda match: -match.score),
         list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+        is_copy=all(part.is_copy for part in parts),
     )

@@ -1,4 +1,4 @@
-"""The library's translator: texts and files, through `methods.pipeline`."""
+"""The library's translator: texts and files, through the pipeline."""
 
 import functools
 import importlib.metadata
@@ -7,31 +7,32 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from dejadit.checks.rules import Checker
-from dejadit.checks.sensitive import Rule, read_rules
+from dejadit.decoding.codec import Codec
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Languages, check_input
+from dejadit.formats.entry import check_input
+from dejadit.formats.sensitive import Rule, read_rules
+from dejadit.guards.checker import Checker
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method, method_name
-from dejadit.methods.codec import Codec
-from dejadit.methods.engine import Engine
-from dejadit.methods.pipeline import Pipeline
 from dejadit.methods.recall.warming import WarmReport, warm
-from dejadit.methods.reuse import Query
 from dejadit.models.library import load_default_model, load_model
-from dejadit.models.model import Model
-from dejadit.models.runtime import check_gpu
+from dejadit.models.runtime.model import Model
+from dejadit.models.runtime.sessions import check_gpu
 from dejadit.options import Options
 from dejadit.paths import StrPath
 from dejadit.result import Result
-from dejadit.text.languages import normalise
+from dejadit.text.languages import Languages, normalise
 from dejadit.text.segment import Segment, as_segment
 from dejadit.text.terms import TermFinder
+from dejadit.translation.engine import Engine
+from dejadit.translation.ladder import Ladder
+from dejadit.translation.pipeline import Pipeline
+from dejadit.translation.reuse import Query
 
 if TYPE_CHECKING:
-    from dejadit.files.job import FileOptions, FileReport, Job
+    from dejadit.files.translating import FileOptions, FileReport, FileTranslation
 
 
 class Translator:
@@ -93,26 +94,30 @@ class Translator:
         return self._results(queries)
 
     def _results(self, queries: Sequence[Query]) -> list[Result]:
-        terms, options = self._terms(), self.options
+        checker, options = Checker(self.languages, self._terms(), self.sensitive), self.options
         results = Pipeline(
             self.memories if options.reuse and options.method != "plain" else [],
-            lambda: Engine(self.codec, self.method, options.beam, terms),
-            Checker(self.languages, terms, self.sensitive),
+            lambda: Engine(Ladder(self.codec, self.method, options.beam, checker)),
+            checker,
         ).run(queries)
         return [results[query] for query in queries]
 
     def translate_file(
         self, source: StrPath, target: StrPath, options: "FileOptions | None" = None
     ) -> "FileReport":
-        job = self.plan_file(Path(source), Path(target), options)
-        self.translate_jobs([job])
-        job.write(job.content())
-        return job.report
+        file = self.plan_file(Path(source), Path(target), options)
+        self.translate_files([file])
+        file.write(file.content())
+        return file.report
 
-    def plan_file(self, source: Path, output: Path | None, options: "FileOptions | None") -> "Job":
-        from dejadit.files.job import FileOptions, Job
+    def plan_file(
+        self, source: Path, output: Path | None, options: "FileOptions | None"
+    ) -> "FileTranslation":
+        from dejadit.files.translating import FileOptions, FileTranslation
 
-        return Job(source, output, self.languages, options or FileOptions(), self.settings())
+        return FileTranslation(
+            source, output, self.languages, options or FileOptions(), self.settings()
+        )
 
     def settings(self) -> str:
         """Equal for as long as the translations would be."""
@@ -124,12 +129,12 @@ class Translator:
         )
         return ascii(settings)
 
-    def translate_jobs(self, jobs: Sequence["Job"]) -> None:
+    def translate_files(self, files: Sequence["FileTranslation"]) -> None:
         """Several files at once, so that a segment that they share is translated once."""
-        slots = [(job, slot) for job in jobs for slot in job.pending]
+        slots = [(file, slot) for file in files for slot in file.pending]
         results = self.translate_queries([Query(s.source, s.context, s.number) for _, s in slots])
-        for (job, slot), result in zip(slots, results, strict=True):
-            job.fill(slot, result)
+        for (file, slot), result in zip(slots, results, strict=True):
+            file.fill(slot, result)
 
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""

@@ -12,14 +12,14 @@ from dejadit.options import DeviceName
 
 if TYPE_CHECKING:
     from dejadit import Glossary, Memory
-    from dejadit.formats.entry import Languages
+    from dejadit.text.languages import Languages
 
 _T = TypeVar("_T")
 Source = Annotated[str | None, typer.Option("--from", metavar="LANG", help="The source language.")]
 Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The target language.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
-Beam = Annotated[int, typer.Option(help="The beam's width. Wider is slower.")]
-Device = Annotated[DeviceName, typer.Option(help="cuda is an NVIDIA GPU.")]
+BeamWidth = Annotated[int, typer.Option(help="The beam's width. Wider is slower.")]
+DeviceOption = Annotated[DeviceName, typer.Option(help="cuda is an NVIDIA GPU.")]
 Threshold = Annotated[
     float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")
 ]
@@ -87,8 +87,7 @@ def resources(
 ) -> list[tuple["Languages", list["Memory"], list["Glossary"]]]:
     """For each target, the memories and glossaries that serve it. Each must serve one at least."""
     from dejadit import Glossary
-    from dejadit.formats.entry import Languages
-    from dejadit.text.languages import normalise
+    from dejadit.text.languages import Languages, normalise
 
     if len(targets) == 1:
         memories = open_memories(memory_names, source, targets[0])

@@ -14,7 +14,7 @@ def move(
     url: Annotated[str, typer.Argument(help="postgresql://user@host/name, still empty.")],
 ) -> None:
     """Copy all memories, glossaries, keys and jobs from the SQLite file to PostgreSQL."""
-    from dejadit.memory.moving import move_to_postgres
+    from dejadit.storage.moving import move_to_postgres
 
     print(*(f"{name}: {count:,}" for name, count in move_to_postgres(url).items()), sep="\n")
     console.say("Now set DEJADIT_DATABASE to that address. The SQLite file is left as it was.")

@@ -57,8 +57,8 @@ def evaluate(
     model: Models = None,
     compare: Others = None,
     threshold: arguments.Threshold = None,
-    beam: arguments.Beam = 1,
-    device: arguments.Device = "cpu",
+    beam: arguments.BeamWidth = 1,
+    device: arguments.DeviceOption = "cpu",
     reuse: Annotated[bool, typer.Option(help="Whether exact matches skip the model.")] = True,
     lines: Annotated[int, typer.Option(help="The most lines to hold out.")] = 500,
     sweep: Annotated[

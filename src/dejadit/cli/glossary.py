@@ -10,13 +10,13 @@ from dejadit.cli import arguments, console
 from dejadit.errors import DejaditError
 
 app = typer.Typer(no_args_is_help=True, help="Keep required, forbidden and untranslated terms.")
-Name = Annotated[str, typer.Argument(help="The glossary's name.")]
+GlossaryName = Annotated[str, typer.Argument(help="The glossary's name.")]
 SourceTerm = Annotated[str, typer.Argument(metavar="SOURCE")]
 
 
 @app.command("import")
 def import_files(
-    name: Name,
+    name: GlossaryName,
     files: Annotated[list[Path], typer.Argument(help="TBX, CSV, TSV or XLSX files.")],
     source: arguments.Source = None,
     target: arguments.Target = None,
@@ -45,7 +45,7 @@ def list_glossaries(
 
 @app.command()
 def add(
-    name: Name,
+    name: GlossaryName,
     source_term: SourceTerm,
     target_term: Annotated[str, typer.Argument(metavar="[TARGET]")] = "",
     forbid: Annotated[bool, typer.Option("--forbid", help="The target must not be used.")] = False,
@@ -68,7 +68,7 @@ def add(
 
 @app.command()
 def remove(
-    name: Name,
+    name: GlossaryName,
     source_term: SourceTerm,
     target_term: Annotated[str | None, typer.Argument(metavar="[TARGET]")] = None,
 ) -> None:
@@ -78,13 +78,14 @@ def remove(
 
 @app.command()
 def export(
-    name: Name, output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file.")]
+    name: GlossaryName,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file.")],
 ) -> None:
     """Write the glossary to a file."""
     dejadit.Glossary.open(name).export(output)
 
 
 @app.command()
-def delete(name: Name) -> None:
+def delete(name: GlossaryName) -> None:
     """Delete the glossary."""
     dejadit.Glossary.open(name).delete()

@@ -20,10 +20,10 @@ def check(
 ) -> None:
     """Check codes, numbers, terms, negation and completeness. Exits 1 if anything is found."""
     from dejadit import formats
-    from dejadit.checks.rules import Checker
-    from dejadit.checks.sensitive import read_rules
     from dejadit.files.checking import check_file
     from dejadit.files.planning import find_inputs
+    from dejadit.formats.sensitive import read_rules
+    from dejadit.guards.checker import Checker
     from dejadit.memory.importing import declared_languages
     from dejadit.text.terms import TermFinder
 
@@ -51,19 +51,19 @@ def analyze(
     as_json: arguments.Json = False,
 ) -> None:
     """Count words by match band and repetition."""
-    from dejadit.files.counting import BANDS, Counter
+    from dejadit.files.counting import BANDS, WordCounter
     from dejadit.files.planning import declared_languages, find_inputs
     from dejadit.formats import bilingual, documents
-    from dejadit.formats.documents.base import Request
+    from dejadit.formats.documents.base import ReadOptions
 
     paths, columns = [item.path for item in find_inputs(files)], (source_column, target_column)
     declared = declared_languages(paths[0], *columns)
     ((pair, memories, _),) = arguments.resources(
         source or declared[0], [target or declared[1]], memory, None
     )
-    counter, counts = Counter(memories, pair.source), {}
+    counter, counts = WordCounter(memories, pair.source), {}
     for path in paths:
-        document = documents.read(Request(path, *pair, columns))
+        document = documents.read(ReadOptions(path, *pair, columns))
         bilingual.check_languages(path, document.languages, pair)
         counts[str(path)] = counter.count(document.slots)
     if as_json:

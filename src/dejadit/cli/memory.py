@@ -11,12 +11,12 @@ import dejadit
 from dejadit.cli import arguments, console
 
 app = typer.Typer(no_args_is_help=True, help="Import, search and keep translation memories.")
-Name = Annotated[str, typer.Argument(help="The memory's name.")]
+MemoryName = Annotated[str, typer.Argument(help="The memory's name.")]
 
 
 @app.command("import")
 def import_files(
-    name: Name,
+    name: MemoryName,
     files: Annotated[
         list[Path], typer.Argument(help="Bilingual files, or pairs of JSON or Android ones.")
     ],
@@ -42,7 +42,7 @@ def import_files(
 
 @app.command()
 def add(
-    name: Name,
+    name: MemoryName,
     source_text: Annotated[str, typer.Argument(metavar="SOURCE")],
     target_text: Annotated[str, typer.Argument(metavar="TARGET")],
     context: Annotated[str, typer.Option(help="Tells translations of one source apart.")] = "",
@@ -65,7 +65,7 @@ def list_memories(as_json: arguments.Json = False) -> None:
 
 @app.command()
 def search(
-    name: Name,
+    name: MemoryName,
     text: Annotated[
         str | None, typer.Argument(help="By default, each line of standard input.")
     ] = None,
@@ -93,7 +93,7 @@ def search(
 
 @app.command()
 def export(
-    name: Name,
+    name: MemoryName,
     output: Annotated[Path, typer.Option("--output", "-o", help="A .tmx or .tsv file.")],
 ) -> None:
     """Write the memory to a file."""
@@ -102,7 +102,7 @@ def export(
 
 @app.command()
 def concordance(
-    name: Name,
+    name: MemoryName,
     text: Annotated[str, typer.Argument(help="A word or phrase of either language.")],
     side: Annotated[
         Literal["both", "source", "target"], typer.Option(help="Where to look.")
@@ -126,7 +126,7 @@ class _Hit:
 
 @app.command()
 def edit(
-    name: Name,
+    name: MemoryName,
     unit_id: Annotated[int, typer.Argument(metavar="ID")],
     source: Annotated[str | None, typer.Option(help="The new source text.")] = None,
     target: Annotated[str | None, typer.Option(help="The new target text.")] = None,
@@ -137,27 +137,31 @@ def edit(
 
 
 @app.command()
-def undo(name: Name) -> None:
+def undo(name: MemoryName) -> None:
     """Take back the latest import."""
     files, count = dejadit.Memory.open(name).undo()
     print(console.visible(f"Removed {count:,} units, from {', '.join(files)}"))
 
 
 @app.command()
-def remove(name: Name, ids: Annotated[list[int], typer.Argument(help="Ids of units.")]) -> None:
+def remove(
+    name: MemoryName, ids: Annotated[list[int], typer.Argument(help="Ids of units.")]
+) -> None:
     """Remove units."""
     dejadit.Memory.open(name).remove(*ids)
 
 
 @app.command()
-def delete(name: Name) -> None:
+def delete(name: MemoryName) -> None:
     """Delete the memory, its index and its cached states."""
     dejadit.Memory.open(name).delete()
     console.say(f"Deleted {name}.")
 
 
 @app.command()
-def warm(name: Name, model: arguments.ModelName = None, device: arguments.Device = "cpu") -> None:
+def warm(
+    name: MemoryName, model: arguments.ModelName = None, device: arguments.DeviceOption = "cpu"
+) -> None:
     """Run every unit through the model now, so that translating is at full speed at once."""
     memory = dejadit.Memory.open(name)
     options = dejadit.Options(device=device)
@@ -170,7 +174,9 @@ def warm(name: Name, model: arguments.ModelName = None, device: arguments.Device
 
 
 @app.command()
-def tune(name: Name, model: arguments.ModelName = None, as_json: arguments.Json = False) -> None:
+def tune(
+    name: MemoryName, model: arguments.ModelName = None, as_json: arguments.Json = False
+) -> None:
     """Refit recall's gate to this memory and model, and keep it if it wins on held-out units."""
     from dejadit.evaluation import tuning
 

@@ -9,7 +9,7 @@ from dejadit.errors import needs_extra
 from dejadit.server.settings import Settings
 
 if TYPE_CHECKING:
-    from dejadit.memory.keys import Keys
+    from dejadit.storage.keys import Keys
 
 keys = typer.Typer(no_args_is_help=True, help="Give tenants keys to the server.")
 MemoryNames = Annotated[
@@ -33,7 +33,7 @@ def serve(
     ] = None,
     memory: MemoryNames = None,
     glossary: GlossaryNames = None,
-    beam: arguments.Beam = 1,
+    beam: arguments.BeamWidth = 1,
     index_mb: Annotated[int, typer.Option(min=1, help="For loaded indexes.")] = Settings.index_mb,
     upload_mb: Annotated[
         int, typer.Option(min=1, max=900, help="The largest file.")
@@ -44,7 +44,7 @@ def serve(
     opus_cat_port: Annotated[
         int, typer.Option(min=0, max=65535, help="Their port.")
     ] = Settings.opus_cat_port,
-    device: arguments.Device = "cpu",
+    device: arguments.DeviceOption = "cpu",
 ) -> None:
     """Serve the workbench, the REST API, and the protocols of other engines."""
     with needs_extra("server", "The server"):
@@ -55,8 +55,8 @@ def serve(
 
 
 def _keys() -> "Keys":
-    from dejadit.memory.database import home_database
-    from dejadit.memory.keys import Keys
+    from dejadit.storage.database import home_database
+    from dejadit.storage.keys import Keys
 
     return Keys(home_database())
 

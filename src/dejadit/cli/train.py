@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dejadit.cli import arguments, console
-from dejadit.training.options import Architecture, Device, Size, TrainingOptions
+from dejadit.training.options import Architecture, Size, TrainingDevice, TrainingOptions
 
 
 def train(
@@ -27,7 +27,9 @@ def train(
     held_out: Annotated[int, typer.Option(help="The most lines to score each epoch on.")] = 300,
     sensitive: arguments.Sensitive = None,
     seed: Annotated[int, typer.Option(help="For the first weights and the order.")] = 0,
-    device: Annotated[Device, typer.Option(help="By default, a GPU if there is one.")] = "auto",
+    device: Annotated[
+        TrainingDevice, typer.Option(help="By default, a GPU if there is one.")
+    ] = "auto",
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the folder's run.")] = False,
 ) -> None:
     """Train a model of your own. Its folder then works as --model."""

@@ -16,7 +16,7 @@ from dejadit.paths import staged
 
 if TYPE_CHECKING:
     from dejadit import Translator
-    from dejadit.files.job import FileOptions, Job
+    from dejadit.files.translating import FileOptions, FileTranslation
 
 _WARNINGS_SHOWN = 20
 InPlace = Annotated[bool, typer.Option("--in-place", help="Write a bilingual file over itself.")]
@@ -38,8 +38,8 @@ def translate(
         TemplateName, typer.Option(help="How a prompt is joined.")
     ] = Options.template,
     threshold: arguments.Threshold = None,
-    beam: arguments.Beam = 1,
-    device: arguments.Device = "cpu",
+    beam: arguments.BeamWidth = 1,
+    device: arguments.DeviceOption = "cpu",
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS|local", help="Spread it over a Ray cluster.")
     ] = None,
@@ -77,7 +77,7 @@ def translate(
             for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
         ]
         if inputs:
-            from dejadit.files.job import FileOptions
+            from dejadit.files.translating import FileOptions
 
             how = FileOptions(retranslate, in_place, source_column, target_column)
             languages = [translator.languages.target for translator in translators]
@@ -142,27 +142,27 @@ def _translate_files(
     stdout: TextIO,
 ) -> None:
     """Every file is read, and every output named, before any is translated or written."""
-    jobs = [
+    planned = [
         [t.plan_file(*pair, how) for pair in plan]
         for t, plan in zip(translators, plans, strict=True)
     ]
-    for translator, own in zip(translators, jobs, strict=True):
-        translator.translate_jobs(own)
-        for job, content in [(job, job.content()) for job in own]:
-            if job.report.output:
-                job.write(content)
+    for translator, own in zip(translators, planned, strict=True):
+        translator.translate_files(own)
+        for file, content in [(file, file.content()) for file in own]:
+            if file.report.output:
+                file.write(content)
             elif not as_json:
                 stdout.buffer.write(content)
-            for _, result in job.report.results if as_json else ():
+            for _, result in file.report.results if as_json else ():
                 print(console.to_json(result), file=stdout)
-    _summarise([job for own in jobs for job in own], as_json)
+    _summarise([file for own in planned for file in own], as_json)
 
 
-def _summarise(jobs: Sequence["Job"], as_json: bool) -> None:
+def _summarise(planned: Sequence["FileTranslation"], as_json: bool) -> None:
     results = [
-        (job.report.source, *item)
-        for job in jobs
-        for item in job.report.results
+        (file.report.source, *item)
+        for file in planned
+        for item in file.report.results
         if item[1].source.strip()
     ]
     warnings = [
@@ -172,9 +172,9 @@ def _summarise(jobs: Sequence["Job"], as_json: bool) -> None:
         console.say(warning)
     origins = Counter(result.origin for *_, result in results)
     repeats = len(results) - len({(result.source, result.target) for *_, result in results})
-    kept = sum(job.report.kept for job in jobs)
+    kept = sum(file.report.kept for file in planned)
     console.say(
-        f"Files: {len(jobs):,}. Translated: {len(results):,} ({origins['exact']:,} exact, "
+        f"Files: {len(planned):,}. Translated: {len(results):,} ({origins['exact']:,} exact, "
         f"{origins['adapted']:,} adapted, {origins['plain']:,} plain; "
         f"{repeats:,} of them repeats). Kept: {kept:,}. Warnings: {len(warnings):,}."
     )
@@ -189,8 +189,8 @@ def merge(
     target_column: arguments.TargetColumn = None,
 ) -> None:
     """Put a reviewed XLIFF file's translations into the file that it was made from."""
-    from dejadit.files.job import FileOptions
     from dejadit.files.review import merge_review
+    from dejadit.files.translating import FileOptions
 
     taken, left = merge_review(
         file, review, output, FileOptions(True, in_place, source_column, target_column)

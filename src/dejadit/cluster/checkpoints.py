@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from dejadit import paths
 from dejadit.memory.unit import Match, codes_from
-from dejadit.methods.reuse import Query
 from dejadit.result import Result
+from dejadit.translation.reuse import Query
 
 
 class Checkpoint:
@@ -19,24 +20,17 @@ class Checkpoint:
         self.path: Path = paths.home() / "runs" / "chunks" / f"{digest}.json"
 
     def load(self) -> list[Result] | None:
-        with suppress(OSError, ValueError):
-            return [
-                Result(
-                    source,
-                    target,
-                    origin,
-                    confidence,
-                    [Match(*m) for m in matches],
-                    warnings,
-                    codes_from(codes),
-                )
-                for source, target, origin, confidence, matches, warnings, codes in json.loads(
-                    self.path.read_bytes()
-                )
-            ]
+        with suppress(OSError, ValueError, TypeError):
+            return [_result(fields) for fields in json.loads(self.path.read_bytes())]
         return None
 
     def save(self, results: Sequence[Result]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with paths.staged(self.path) as scratch:
-            scratch.write_text(json.dumps(list(map(astuple, results))))
+            scratch.write_text(json.dumps(list(map(asdict, results))))
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    matches = [Match(**match) for match in fields["matches"]]
+    codes = codes_from([list(code.values()) for code in fields["codes"]])
+    return replace(Result(**fields), matches=matches, codes=codes)

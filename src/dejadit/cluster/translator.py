@@ -15,8 +15,8 @@ from dejadit.cluster.worker import Setup, Worker
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
-from dejadit.methods.reuse import Query
 from dejadit.result import Result
+from dejadit.translation.reuse import Query
 from dejadit.translator import Translator
 
 CHUNK = 400  # Segments. A worker's batch empties at each chunk's end, and a kill loses one.

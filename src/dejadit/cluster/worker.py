@@ -8,15 +8,16 @@ from typing import Any
 
 import ray
 
-from dejadit.checks.sensitive import Rule
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, Languages
+from dejadit.formats.entry import Entry
+from dejadit.formats.sensitive import Rule
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
-from dejadit.methods.reuse import Query
 from dejadit.options import Options
 from dejadit.result import Result
+from dejadit.text.languages import Languages
 from dejadit.text.terms import Term
+from dejadit.translation.reuse import Query
 from dejadit.translator import Translator
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from dejadit.arrays import Floats, Ints, ints, joined, starts_of
 from dejadit.decoding.beam import Beam, Choices, pinned
 from dejadit.decoding.candidates import Candidates, best_tokens
-from dejadit.decoding.request import Output, Request, Rescorer, Step
-from dejadit.models.interface import Advance, Runner, State, Tokens
-from dejadit.models.model import NeuralModel
+from dejadit.decoding.request import NextToken, Output, Request, Rescorer
+from dejadit.models.runtime.interface import DecoderOutput, Runner, State, Tokens
+from dejadit.models.runtime.model import NeuralModel
 
-Ticket = TypeVar("Ticket")
+Owner = TypeVar("Owner")
 FEWEST_CANDIDATES = 3
 # A pass with few lines waits for the weights to arrive, so up to this many cost little more.
 CHEAP_LINES, _LONGEST_DRAFT = 28, 7
@@ -26,32 +26,32 @@ class _Line(NamedTuple):
     output: Output
 
 
-class Batch(Generic[Ticket]):
-    """A ticket is whatever the caller wants back with a sentence's output."""
+class Batch(Generic[Owner]):
+    """An owner is whatever the caller wants back with a sentence's output."""
 
     def __init__(self, model: NeuralModel, width: int, rescorer: Rescorer | None = None) -> None:
         self._model = model
         self._runner = model.runner()
         self._width = width
         self._rescorer = rescorer
-        self._beams: dict[Beam, Ticket] = {}
+        self._beams: dict[Beam, Owner] = {}
 
     def __len__(self) -> int:
         return len(self._beams)
 
-    def tickets(self) -> list[Ticket]:
+    def owners(self) -> list[Owner]:
         return list(self._beams.values())
 
     def source_tokens(self) -> int:
         return sum(beam.source_tokens for beam in self._beams)
 
-    def add(self, requests: Sequence[Request], tickets: Sequence[Ticket]) -> None:
+    def add(self, requests: Sequence[Request], owners: Sequence[Owner]) -> None:
         states = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
         start, end = self._model.start, self._model.tokenizer.end
-        for request, state, ticket in zip(requests, states, tickets, strict=True):
-            self._beams[Beam(request, state, start, end, max(self._width, request.beam))] = ticket
+        for request, state, owner in zip(requests, states, owners, strict=True):
+            self._beams[Beam(request, state, start, end, max(self._width, request.beam))] = owner
 
-    def step(self) -> list[tuple[Ticket, Output]]:
+    def step(self) -> list[tuple[Owner, Output]]:
         """Advance every row in one decoder pass, and return the sentences that have ended."""
         room = min(CHEAP_LINES // sum(len(b.rows) for b in self._beams) - 1, _LONGEST_DRAFT)
         drafts = {beam: beam.draft(room) if room > 0 else [] for beam in self._beams}
@@ -66,7 +66,7 @@ class Batch(Generic[Ticket]):
             for n in range(len(drafts[beam]) + 1)
         ]
         attention = advance.attention[0, ints([line.number for line in lines])]
-        foci = focus(attention, [line.request for line in lines])
+        foci = most_attended(attention, [line.request for line in lines])
         if len(lines) > len(rows):
             _assume_drafts(lines, [drafts[beam] for beam, _ in rows], foci)
         self._extend(drafts, advance.states, self._choices(lines, advance, attention), foci)
@@ -76,18 +76,19 @@ class Batch(Generic[Ticket]):
         return list(zip(map(self._beams.pop, ended), outputs, strict=True))
 
     def _choices(
-        self, lines: Sequence[_Line], advance: Advance, attention: Floats
+        self, lines: Sequence[_Line], advance: DecoderOutput, attention: Floats
     ) -> list[Choices]:
         numbers, requests, outputs = zip(*lines, strict=True)
         count = max(self._width + 1, FEWEST_CANDIDATES)
-        step = view(
+        step = next_tokens(
             self._model, self._runner, advance, ints(numbers), requests, outputs, attention, count
         )
         if self._rescorer and any(item is not None for item in step.evidence):
             candidates = self._rescorer(step)
         else:
-            candidates = Candidates(step.tokens, step.scores, np.full_like(step.tokens, -1))
-        choices = list(zip(*(part.tolist() for part in candidates), strict=True))
+            none = np.full_like(step.tokens, -1)
+            candidates = Candidates(step.tokens, step.scores, none, none >= 0)
+        choices = list(map(Choices, *(part.tolist() for part in candidates)))
         for n, request in enumerate(requests):
             if request.pin:
                 choices[n] = pinned(request.pin, step, n, choices[n], self._model.tokenizer.end)
@@ -125,25 +126,27 @@ def _assume_drafts(lines: list[_Line], drafts: Sequence[Tokens], foci: Sequence[
         n += 1
 
 
-def view(
+def next_tokens(
     model: NeuralModel,
     runner: Runner,
-    advance: Advance,
+    advance: DecoderOutput,
     lines: Ints,
     requests: Sequence[Request],
     outputs: Sequence[Output],
     attention: Floats,
     count: int = FEWEST_CANDIDATES,
-) -> Step:
+) -> NextToken:
     logits = runner.logits(advance, lines)
     copies = joined(r.copy for r in requests), starts_of([len(r.copy) for r in requests])
     banned = model.tokenizer.never_chosen
     tokens, scores, totals = best_tokens(runner.shortlist(logits), logits, *copies, banned, count)
     evidence = [request.evidence for request in requests]
-    return Step(evidence, outputs, attention, advance.keys[lines], logits, totals, tokens, scores)
+    return NextToken(
+        evidence, outputs, attention, advance.keys[lines], logits, totals, tokens, scores
+    )
 
 
-def focus(attention: Floats, requests: Sequence[Request]) -> list[int]:
+def most_attended(attention: Floats, requests: Sequence[Request]) -> list[int]:
     """For each row, the token of its own sentence that it attends to most."""
     bounds = ints([(request.skip, len(request.source) - 1) for request in requests])
     positions = np.arange(attention.shape[1])

@@ -5,47 +5,51 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dejadit.decoding.candidates import IMPOSSIBLE
-from dejadit.decoding.request import Output, Pin, Request, Step
-from dejadit.models.interface import State, Tokens
-from dejadit.models.output_layer import logit
+from dejadit.decoding.request import NextToken, Output, Pin, Request
+from dejadit.models.runtime.interface import State, Tokens
+from dejadit.models.runtime.output_layer import logit
 
-Choices = tuple[Sequence[int], Sequence[float], Sequence[int]]  # One line of `Candidates`.
 _SURPRISE = -25.0  # The least that a pinned token scores.
 _LOOP_TOKENS = 16
 
 
-class Row(NamedTuple):
+class Choices(NamedTuple):
+    """One line of `Candidates`."""
+
+    tokens: Sequence[int]
+    scores: Sequence[float]
+    support: Sequence[int]
+    imposed: Sequence[bool]
+
+
+class Hypothesis(NamedTuple):
     score: float
     output: Output
     state: State
     unfed: Tokens  # What the model has yet to see.
 
 
-def pinned(pin: Pin, step: Step, line: int, choices: Choices, end: int) -> Choices:
+def pinned(pin: Pin, step: NextToken, line: int, choices: Choices, end: int) -> Choices:
     """A line's choices under a pin."""
 
     def score_of(token: int) -> float:
         return max(logit(step.logits, line, token) - float(step.totals[line]), _SURPRISE)
 
     tokens = step.outputs[line].tokens
-    options = {
-        token: (token, score, unit)
-        for token, score, unit in zip(*choices, strict=True)
-        if score > IMPOSSIBLE / 2
-    }
+    options = {o[0]: o for o in zip(*choices, strict=True) if o[1] > IMPOSSIBLE / 2}
     if allowed := pin.allowed(tokens):
-        kept = [options.get(t) or (t, score_of(t), -1) for t in allowed]
+        kept = [options.get(t) or (t, score_of(t), -1, False) for t in allowed]
     else:
         barred = (end,) if len(tokens) < pin.at else pin.avoid if len(tokens) == pin.at else ()
         kept = [option for token, option in options.items() if token not in barred]
     ranked = sorted(kept or options.values(), key=lambda option: -option[1])
-    return [o[0] for o in ranked], [o[1] for o in ranked], [o[2] for o in ranked]
+    return Choices(*zip(*ranked, strict=True))
 
 
 class Beam:
     def __init__(self, request: Request, state: State, start: int, end: int, width: int) -> None:
         self.request = request
-        self.rows = [Row(0.0, Output(), state, [start, *request.prefix])]
+        self.rows = [Hypothesis(0.0, Output(), state, [start, *request.prefix])]
         self.root = state
         self.source_tokens = len(request.source) + sum(map(len, request.matches))
         self._end = end
@@ -65,32 +69,27 @@ class Beam:
         if len(self.rows) == 1 and self._follows_best(states[0], choices[0], foci[0]):
             return
         options = [
-            (row.score + score, -number, token, score, support)
+            (row.score + score, -number, token, score, support, imposed)
             for number, (row, line) in enumerate(zip(self.rows, choices, strict=True))
-            for token, score, support in zip(
+            for token, score, support, imposed in zip(
                 *(part[: self._width + 1] for part in line), strict=True
             )
             if score > IMPOSSIBLE / 2
             and (token != self._end or len(row.output.tokens) >= self.request.min_length)
         ]
-        rows: list[Row] = []
+        rows: list[Hypothesis] = []
         options.sort(reverse=True)
-        for rank, (total, number, token, score, support) in enumerate(options):
+        for rank, (total, number, token, score, support, imposed) in enumerate(options):
             if total < options[0][0] - self.request.margin:
                 break
-            tokens, scores, supports, alignment = self.rows[-number].output
+            before = self.rows[-number].output
             if token != self._end:
                 if self._rejoins(rows, token):
                     continue
-                output = Output(
-                    (*tokens, token),
-                    (*scores, score),
-                    (*supports, support),
-                    (*alignment, foci[-number]),
-                )
-                rows.append(Row(total, output, states[-number], (token,)))
+                output = before.extended(token, score, support, imposed, foci[-number])
+                rows.append(Hypothesis(total, output, states[-number], (token,)))
             elif rank < self._width:
-                self._finished.append(Output(tokens, (*scores, score), supports, alignment))
+                self._finished.append(before._replace(scores=(*before.scores, score)))
             if len(rows) == self._width:
                 break
         if len(self._finished) >= self._width:
@@ -113,20 +112,19 @@ class Beam:
             )
         )
 
-    def _rejoins(self, better: Sequence[Row], token: int) -> bool:
+    def _rejoins(self, better: Sequence[Hypothesis], token: int) -> bool:
         """Rows that end alike go on alike, so a search with a margin keeps only the best."""
         return self.request.margin < math.inf and any(row.unfed == (token,) for row in better)
 
     def _follows_best(self, state: State, choices: Choices, focus: int) -> bool:
         """The usual step of a lone row, which needs no ranking."""
-        total, (tokens, scores, supports, alignment), *_ = self.rows[0]
-        token, score, support = choices[0][0], choices[1][0], choices[2][0]
-        if token == self._end or self._is_spent(longer := (*tokens, token)):
+        row, (tokens, scores, support, imposed) = self.rows[0], choices
+        if self._width > 1 and len(scores) > 1 and scores[1] >= scores[0] - self.request.margin:
             return False
-        if self._width > 1 and len(choices[1]) > 1 and choices[1][1] >= score - self.request.margin:
+        output = row.output.extended(tokens[0], scores[0], support[0], imposed[0], focus)
+        if tokens[0] == self._end or self._is_spent(output.tokens):
             return False
-        output = Output(longer, (*scores, score), (*supports, support), (*alignment, focus))
-        self.rows = [Row(total + score, output, state, (token,))]
+        self.rows = [Hypothesis(row.score + scores[0], output, state, (tokens[0],))]
         return True
 
     def best(self) -> Output:

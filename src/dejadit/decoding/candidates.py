@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, fast_exp, insert_ranked, kernel
-from dejadit.models.output_layer import Logits, logit
+from dejadit.models.runtime.output_layer import Logits, logit
 
 IMPOSSIBLE = -1e9
 
@@ -16,6 +16,7 @@ class Candidates(NamedTuple):
     tokens: Ints
     scores: Floats  # Log-probabilities.
     support: Ints  # Which of the row's matches speaks for the token, or -1.
+    imposed: Array  # Whether the model alone would choose another token.
 
 
 @kernel

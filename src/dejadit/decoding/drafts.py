@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from dejadit.models.interface import Tokens
+from dejadit.models.runtime.interface import Tokens
 
 _CONTEXT = 4
 _LENGTHS = (0, 1, 2, 4, 6)  # By the tokens that agree. Each wrong token costs a tenth of a pass.

@@ -1,15 +1,15 @@
 """What the loop is asked to decode, and what it returns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from dejadit.arrays import Floats, Ints
 from dejadit.decoding.candidates import Candidates
 from dejadit.decoding.drafts import Drafter
-from dejadit.models.interface import Tokens
-from dejadit.models.output_layer import Logits
+from dejadit.models.runtime.interface import Tokens
+from dejadit.models.runtime.output_layer import Logits
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Pin:
         return self.at + max(taken, default=0)
 
 
+class Evidence:
+    """What a rescorer knows about one sentence. The loop only carries it."""
+
+
 @dataclass(frozen=True)
 class Request:
     source: Tokens
@@ -49,7 +53,7 @@ class Request:
     copy: Tokens = ()  # The source in target tokens: what a copy of it would look like.
     drafter: Drafter | None = None
     matches: Sequence[Tokens] = ()  # Their targets, for a model that reads them.
-    evidence: Any = None  # For the rescorer, which sees only rows that have some.
+    evidence: Evidence | None = None  # For the rescorer, which sees only rows that have some.
 
 
 class Output(NamedTuple):
@@ -57,16 +61,33 @@ class Output(NamedTuple):
     scores: tuple[float, ...] = ()  # The log-probability of each token, then of the end if it came.
     support: tuple[int, ...] = ()  # For each token, the match that spoke for it, or -1.
     alignment: tuple[int, ...] = ()  # For each token, the source position most attended to.
+    imposed: tuple[bool, ...] = ()  # For each token, whether the model alone preferred another.
 
     @property
     def ended(self) -> bool:
         return len(self.scores) > len(self.tokens)
 
+    def extended(
+        self, token: int, score: float, support: int, imposed: bool, focus: int
+    ) -> "Output":
+        return Output(
+            (*self.tokens, token),
+            (*self.scores, score),
+            (*self.support, support),
+            (*self.alignment, focus),
+            (*self.imposed, imposed),
+        )
 
-class Step(NamedTuple):
+
+_Outcome = TypeVar("_Outcome")
+# Work that yields requests, is sent each one's output, and at last returns its outcome.
+Decoding = Generator[Request, Output, _Outcome]
+
+
+class NextToken(NamedTuple):
     """The model's view of the next token, a line for each row."""
 
-    evidence: Sequence[Any]
+    evidence: Sequence[Evidence | None]
     outputs: Sequence[Output]  # So far.
     attention: Floats
     keys: Floats
@@ -77,5 +98,5 @@ class Step(NamedTuple):
 
 
 class Rescorer(Protocol):
-    def __call__(self, step: Step) -> Candidates:
+    def __call__(self, step: NextToken) -> Candidates:
         """New candidates for the rows that have evidence, and the model's own for the others."""

@@ -9,16 +9,17 @@ import contextvars
 import os
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from dejadit.decoding.batch import Batch
 from dejadit.decoding.phrase_batch import PhraseBatch
-from dejadit.decoding.request import Output, Request, Rescorer
+from dejadit.decoding.request import Decoding, Output, Request, Rescorer
 from dejadit.decoding.workers import core_count
-from dejadit.models.model import Model, NeuralModel
-from dejadit.models.phrases import PhraseModel
+from dejadit.models.runtime.model import Model, NeuralModel
+from dejadit.models.runtime.phrases import PhraseModel
 
 _ROWS = 128  # More rows than this no longer speed up the matrix products.
 _TOKENS = 5000  # Source tokens in a batch, which bounds its cached keys and values.
@@ -29,14 +30,9 @@ _LONGEST_YIELD, _IDLE = 0.25, 20  # Seconds. An idle worker ends, and frees its 
 
 in_background: contextvars.ContextVar[bool] = contextvars.ContextVar("background", default=False)
 
-
-class Planned(Protocol):
-    @property
-    def request(self) -> Request: ...
-
-
-Job = TypeVar("Job")
-Plan = TypeVar("Plan", bound=Planned)
+_Item = TypeVar("_Item")
+_Work = tuple["_Call", Decoding[None]]
+_AnyBatch = Batch[_Work] | PhraseBatch[_Work]
 
 
 class BatchKind(NamedTuple):
@@ -46,7 +42,7 @@ class BatchKind(NamedTuple):
     width: int
     rescorer: Rescorer | None
 
-    def new(self) -> Batch[Any] | PhraseBatch[Any]:
+    def new(self) -> _AnyBatch:
         if isinstance(self.model, PhraseModel):
             return PhraseBatch(self.model)
         assert isinstance(self.model, NeuralModel)
@@ -57,8 +53,7 @@ class BatchKind(NamedTuple):
 class _Call:
     kind: BatchKind
     waiting: deque[tuple[int, Any]]  # Longest first, so that the last ones to finish are short.
-    plan: Callable[[list[Any]], Sequence[Planned]]
-    deliver: Callable[[Any, Output], Planned | None]
+    start: Callable[[list[Any]], Sequence[Decoding[None]]]
     workers: int
     share: float  # One worker's part of all its tokens.
     unfinished: int
@@ -70,8 +65,8 @@ class _Call:
         taken: list[Any] = []
         tokens = min(tokens, self.share)
         while self.waiting and (not taken or (len(taken) < rows and tokens > 0)):
-            size, job = self.waiting.popleft()
-            taken.append(job)
+            size, item = self.waiting.popleft()
+            taken.append(item)
             tokens -= size
         return taken
 
@@ -114,7 +109,7 @@ class _Lane:
 class _Worker:
     def __init__(self, lane: _Lane, number: int) -> None:
         self._lane, self._number = lane, number
-        self._batches: dict[BatchKind, Batch[Any] | PhraseBatch[Any]] = {}
+        self._batches: dict[BatchKind, _AnyBatch] = {}
 
     def run(self) -> None:
         while kinds := self._wait_for_work():
@@ -150,19 +145,19 @@ class _Worker:
         try:
             if kind not in self._batches:
                 self._batches[kind] = kind.new()
-            batch, fresh = self._batches[kind], list[tuple[_Call, Planned]]()
-            for call, jobs in self._take(kind, len(batch), batch.source_tokens()):
+            batch, fresh = self._batches[kind], list[tuple[_Work, Output | None]]()
+            for call, items in self._take(kind, len(batch), batch.source_tokens()):
                 involved.append(call)
-                fresh += [(call, plan) for plan in call.guarded(call.plan, jobs) or ()]
-            self._add(batch, fresh)
+                fresh += [((call, work), None) for work in call.guarded(call.start, items) or ()]
+            self._resume(batch, fresh)
             ended = batch.step() if len(batch) else []
             involved += [call for (call, _), _ in ended]
-            self._add(batch, [again for pair in ended if (again := self._deliver(*pair))])
+            self._resume(batch, ended)
         except Exception as error:  # The batch's state is unknown now.
             broken = self._batches.pop(kind, None)
             with self._lane.changed:
                 waiting = [call for call in self._lane.calls if call.kind == kind]
-            for call in waiting if broken is None else involved + [c for c, _ in broken.tickets()]:
+            for call in waiting if broken is None else involved + [c for c, _ in broken.owners()]:
                 call.fail(error)
 
     def _take(
@@ -182,23 +177,25 @@ class _Worker:
             self._lane.calls = [call for call in self._lane.calls if call not in calls] + calls
             return [(call, call.take(rows / len(calls), tokens / len(calls))) for call in calls]
 
-    def _add(
-        self, batch: Batch[Any] | PhraseBatch[Any], plans: list[tuple[_Call, Planned]]
-    ) -> None:
-        if plans:
-            batch.add([plan.request for _, plan in plans], plans)
+    def _resume(self, batch: _AnyBatch, paused: Sequence[tuple[_Work, Output | None]]) -> None:
+        """Send each piece of work its output, and add what it asks for next to the batch."""
+        asked: dict[_Work, Request] = {}
+        for (call, work), output in paused:
+            if request := call.guarded(_next_request, work, output):
+                asked[call, work] = request
+                continue
+            with self._lane.changed:
+                call.unfinished -= 1
+                if not call.unfinished:
+                    call.over.set()
+        if asked:
+            batch.add(list(asked.values()), list(asked))
 
-    def _deliver(
-        self, ticket: tuple[_Call, Planned], output: Output
-    ) -> tuple[_Call, Planned] | None:
-        call, plan = ticket
-        if again := call.guarded(call.deliver, plan, output):
-            return call, again
-        with self._lane.changed:
-            call.unfinished -= 1
-            if not call.unfinished:
-                call.over.set()
-        return None
+
+def _next_request(work: Decoding[None], output: Output | None) -> Request | None:
+    with suppress(StopIteration):
+        return next(work) if output is None else work.send(output)
+    return None
 
 
 _lanes: list[_Lane] = []
@@ -223,20 +220,18 @@ if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
 
 
 def decode_all(
-    jobs: Sequence[Job],
+    sizes: Mapping[_Item, int],
     kind: BatchKind,
-    size: Callable[[Job], int],
-    plan: Callable[[list[Job]], Sequence[Plan]],
-    deliver: Callable[[Plan, Output], Plan | None],
+    start: Callable[[list[_Item]], Sequence[Decoding[None]]],
 ) -> None:
-    """Plan, decode and deliver each job. Planning happens in the workers, just in time.
+    """Run each item's work to its end. `sizes` has each item's source tokens.
 
-    Delivery may return another plan for the job, which then joins the running batch.
+    The workers call `start` just in time, for as many items as their batches have room for.
     """
-    sized = deque(sorted(((size(job), job) for job in jobs), key=lambda pair: -pair[0]))
+    waiting = deque(sorted(((size, item) for item, size in sizes.items()), key=lambda p: -p[0]))
     workers = min(core_count(), kind.model.most_workers)
-    call = _Call(kind, sized, plan, deliver, workers, sum(s for s, _ in sized) / workers, len(jobs))
-    _lanes[in_background.get() or len(jobs) > _URGENT_SENTENCES].submit(call)
+    call = _Call(kind, waiting, start, workers, sum(sizes.values()) / workers, len(sizes))
+    _lanes[in_background.get() or len(sizes) > _URGENT_SENTENCES].submit(call)
     try:
         call.over.wait()
     finally:  # After Ctrl+C, too, the workers leave the rest.

@@ -6,18 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from dejadit.checks.sensitive import Rule, read_rules
 from dejadit.errors import DejaditError
 from dejadit.evaluation import test_set
 from dejadit.evaluation.analysis import Analysis
 from dejadit.evaluation.metrics import Scorer
 from dejadit.evaluation.results import Evaluation, Failure, SweepPoint
 from dejadit.evaluation.systems import Run, System, default_systems, run
-from dejadit.formats.entry import Languages
+from dejadit.formats.sensitive import Rule, read_rules
 from dejadit.memory.importing import declared_languages
 from dejadit.memory.memory import Memory
 from dejadit.paths import StrPath
-from dejadit.text.languages import normalise
+from dejadit.text.languages import Languages, normalise
 
 HELD_OUT_LINES = 500
 _THRESHOLDS = (0.2, 0.4, 0.5, 0.6, 0.8, 0.9)

@@ -10,11 +10,11 @@ import numpy as np
 
 from dejadit.errors import DejaditError
 from dejadit.evaluation.test_set import TestSet
-from dejadit.formats.entry import Languages
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
 from dejadit.options import Options, TemplateName
 from dejadit.result import Result
+from dejadit.text.languages import Languages
 from dejadit.translator import Translator
 
 _SINGLES = 30  # Sentences translated one at a time, for the latency.

@@ -9,8 +9,9 @@ from pathlib import Path
 from dejadit import formats
 from dejadit.errors import DejaditError
 from dejadit.formats import plain_text, table
-from dejadit.formats.entry import Languages, Skipped
+from dejadit.formats.entry import Skipped
 from dejadit.memory.memory import Memory
+from dejadit.text.languages import Languages
 from dejadit.text.words import has_letters, words
 
 FEWEST_SOURCES = 20

@@ -8,10 +8,10 @@ from dejadit.evaluation.metrics import Scorer
 from dejadit.evaluation.test_set import TestSet, hold_out
 from dejadit.memory.memory import Memory
 from dejadit.methods.recall.fitting import Lessons, fit
-from dejadit.methods.recall.gate import GateWeights, tuned_path
 from dejadit.methods.recall.lessons import lessons_from
 from dejadit.methods.recall.method import Recall
-from dejadit.models.model import Model
+from dejadit.methods.recall.weights import GateWeights, tuned_path
+from dejadit.models.runtime.model import Model
 from dejadit.options import Options
 from dejadit.paths import StrPath
 from dejadit.translator import Translator

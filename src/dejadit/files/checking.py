@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dejadit import formats
-from dejadit.checks.rules import Checker
 from dejadit.errors import DejaditError
 from dejadit.formats import bilingual, documents
-from dejadit.formats.documents.base import Request
-from dejadit.formats.entry import Entry, Languages
+from dejadit.formats.documents.base import ReadOptions
+from dejadit.formats.entry import Entry
+from dejadit.formats.registry import format_of, is_gzipped
+from dejadit.guards.checker import Checker
+from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
 
 
@@ -26,7 +28,7 @@ class Finding:
 def check_file(path: Path, checker: Checker, translation: Path | None = None) -> list[Finding]:
     """`translation` is the target language's file, for JSON and Android strings."""
     return [
-        Finding(str(path), line, *fault, source.marked(), target.marked())
+        Finding(str(path), line, fault.kind, fault.message, source.marked(), target.marked())
         for line, source, target in _pairs(path, checker.languages, translation)
         for fault in checker(source, target)
     ]
@@ -35,12 +37,12 @@ def check_file(path: Path, checker: Checker, translation: Path | None = None) ->
 def _pairs(
     path: Path, languages: Languages, translation: Path | None
 ) -> Iterator[tuple[int, Segment, Segment]]:
-    if path.suffix.lower() in (".tmx", ".mo", ".gz"):
+    if is_gzipped(path) or (format_of(path).memory and not format_of(path).document):
         for entry in formats.memory_reader(path).read(path, languages):
             if isinstance(entry, Entry) and not entry.fault():
                 yield entry.line, entry.source, entry.target
         return
-    document = documents.read(Request(path, *languages))
+    document = documents.read(ReadOptions(path, *languages))
     bilingual.check_languages(path, document.languages, languages)
     if not (document.bilingual or translation):
         raise DejaditError(

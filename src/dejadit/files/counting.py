@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from dejadit.formats.documents.base import Slot
 from dejadit.memory.memory import Memory
-from dejadit.methods.reuse import Query, reuse
 from dejadit.text import markup, placeholders
 from dejadit.text.sentences import split_sentences
 from dejadit.text.words import count_words
+from dejadit.translation.reuse import Query, look_up
 
 _FUZZY = {"95–99%": 0.95, "85–94%": 0.85, "75–84%": 0.75, "50–74%": 0.5}
 BANDS = ("translated", "repetitions", "100%", *_FUZZY, "new")
@@ -20,7 +20,7 @@ class Count:
     words: int = 0
 
 
-class Counter:
+class WordCounter:
     """A repetition is a sentence, short of a 100% match, that came before in any file."""
 
     def __init__(self, memories: Sequence[Memory], language: str) -> None:
@@ -30,7 +30,7 @@ class Counter:
     def count(self, slots: Iterable[Slot]) -> dict[str, Count]:
         counts = {band: Count() for band in BANDS}
         slots = list(slots)
-        whole = reuse(self._memories, [Query(slot.source, slot.context) for slot in slots])
+        whole = look_up(self._memories, [Query(slot.source, slot.context) for slot in slots])
         texts: list[tuple[str, str | None]] = []
         for slot in slots:
             known, text = (

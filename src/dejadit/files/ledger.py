@@ -50,7 +50,7 @@ class Ledger:
         return Result(source.text, **found | {"codes": codes})
 
     def save(self, content: bytes, results: dict[Segment, Result]) -> None:
-        kept = ("target", "origin", "confidence", "warnings", "codes")
+        kept = ("target", "origin", "confidence", "warnings", "codes", "is_copy")
         targets = {
             _key(s): {k: v for k, v in asdict(r).items() if k in kept} for s, r in results.items()
         }

@@ -1,27 +1,29 @@
 """Which files a run reads, and where each translation goes."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from dejadit.errors import DejaditError
 from dejadit.formats import bilingual, documents, tsv
+from dejadit.formats.registry import format_of
 
 
-class Input(NamedTuple):
+class InputFile(NamedTuple):
     path: Path
     relative: Path  # Below the folder that was named, or just the name.
 
 
-def find_inputs(paths: Sequence[Path]) -> list[Input]:
+def find_inputs(paths: Sequence[Path]) -> list[InputFile]:
     """A folder stands for the files of known formats below it, apart from hidden ones."""
     inputs = []
     for path in paths:
         if not path.is_dir():
-            inputs.append(Input(path, Path(path.name)))
+            inputs.append(InputFile(path, Path(path.name)))
             continue
         found = [
-            Input(file, file.relative_to(path))
+            InputFile(file, file.relative_to(path))
             for file in sorted(path.rglob("*"))
             if file.is_file()
         ]
@@ -32,17 +34,17 @@ def find_inputs(paths: Sequence[Path]) -> list[Input]:
     return list({item.path.resolve(): item for item in inputs}.values())
 
 
-def _is_source(item: Input) -> bool:
+def _is_source(item: InputFile) -> bool:
     if any(part.startswith((".", "~$")) for part in item.relative.parts):
         return False
-    if item.path.suffix.lower() == ".xml":  # Not layouts, nor another language's strings.
-        return item.path.name == "strings.xml" and not item.path.parent.name.startswith("values-")
-    return item.path.suffix.lower() in documents.FORMATS
+    kind = format_of(item.path)
+    translated = kind.document == "android" and item.path.parent.name.startswith("values-")
+    return bool(kind.document) and fnmatchcase(item.path.name, kind.found_as) and not translated
 
 
-def output_path(pattern: str, item: Input, language: str, many: bool) -> Path:
+def output_path(pattern: str, item: InputFile, language: str, many: bool) -> Path:
     """A pattern may hold {lang}, {name}, {stem}, {ext}, {path} and {dir}; or it names a folder."""
-    suffix = ".po" if item.path.suffix.lower() == ".pot" else item.path.suffix
+    suffix = format_of(item.path).output_ending or item.path.suffix
     relative = item.relative.with_suffix(suffix)
     fields = {
         "name": relative.name,
@@ -61,7 +63,7 @@ def output_path(pattern: str, item: Input, language: str, many: bool) -> Path:
 
 def plan_outputs(
     paths: Sequence[Path],
-    inputs: Sequence[Input],
+    inputs: Sequence[InputFile],
     pattern: str | None,
     languages: Sequence[str],
     in_place: bool,
@@ -70,8 +72,9 @@ def plan_outputs(
     """For each language, each input with its output. None is standard output."""
     many = len(paths) > 1 or paths[0].is_dir()
     if pattern is None:
-        kinds = {documents.format_of(item.path) for item in inputs}
-        if not (in_place or as_json) and (kinds & {"docx", "xlsx"} or (many and kinds != {"text"})):
+        kinds = {documents.reader_name(item.path) for item in inputs}
+        binary = any(format_of(item.path).binary for item in inputs)
+        if not (in_place or as_json) and (binary or (many and kinds != {"text"})):
             raise DejaditError("Say where to write, with -o.")
         return [[(item.path, item.path if in_place else None) for item in inputs]]
     outputs = {
@@ -95,6 +98,6 @@ def plan_outputs(
 
 
 def declared_languages(path: Path, *columns: str | None) -> tuple[str | None, str | None]:
-    if documents.format_of(path) in ("delimited", "xlsx"):
+    if documents.reader_name(path) in ("delimited", "xlsx"):
         return (None, None) if any(columns) else tsv.languages(path)
     return bilingual.languages(path)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.files.job import FileOptions, Job
+from dejadit.files.translating import FileOptions, FileTranslation
 from dejadit.formats import documents
-from dejadit.formats.documents.base import Mark, Request, Slot
-from dejadit.formats.entry import Languages
+from dejadit.formats.documents.base import Mark, ReadOptions, Slot
+from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment, tag_fault, with_codes_of
 
 
@@ -15,15 +15,17 @@ def merge_review(
     original: Path, review: Path, output: Path, options: FileOptions
 ) -> tuple[int, int]:
     """Returns how many segments were taken over, and how many had no translation that fits."""
-    reviewed = documents.read(Request(review))
+    reviewed = documents.read(ReadOptions(review))
     source, target = reviewed.languages
     if not (reviewed.bilingual and source and target):
         raise DejaditError(f"{review} is not the XLIFF file of a review.")
-    job = Job(original, output, Languages(source, target), replace(options, retranslate=True), "")
+    file = FileTranslation(
+        original, output, Languages(source, target), replace(options, retranslate=True), ""
+    )
     units = {
         slot.key.partition("/")[2].rpartition("/")[0]: slot for slot in reversed(reviewed.slots)
     }
-    slots = [slot for slot in job.pending if slot.source.text.strip()]
+    slots = [slot for slot in file.pending if slot.source.text.strip()]
     taken = 0
     for slot in slots:
         unit = units.get(slot.key)
@@ -33,11 +35,11 @@ def merge_review(
                 Mark("reviewed" if unit.reviewed else "draft", 0, not unit.reviewed),
             )
             taken += 1
-        elif slot.target and not job.document.bilingual:
+        elif slot.target and not file.document.bilingual:
             slot.fill(slot.target, Mark("kept", 0, False))
     if slots and not taken:
         raise DejaditError(f"{review} has no translation for any segment of {original}.")
-    job.write(job.content())
+    file.write(file.content())
     return taken, len(slots) - taken
 
 

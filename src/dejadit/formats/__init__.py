@@ -1,4 +1,4 @@
-"""File formats. One module per format; this is the list of them."""
+"""File formats. One module for each, and one row in `registry.py`."""
 
 import importlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,17 +6,9 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents import XLIFF
-from dejadit.formats.entry import Entry, Languages, Skipped
-from dejadit.formats.reading import extension
-from dejadit.formats.table import DELIMITED, WORKBOOKS
-
-_READERS = {".tmx": "tmx", ".po": "gettext", ".mo": "gettext"}
-_READERS |= dict.fromkeys((*DELIMITED, *WORKBOOKS), "tsv")
-_READERS |= dict.fromkeys(XLIFF, "bilingual")
-_KEYED = (".json", ".arb", ".xml")  # One language a file, so that they come in pairs.
-_READERS |= dict.fromkeys(_KEYED, "bilingual")
-_WRITERS = {".tmx": "tmx", ".tsv": "tsv"}
+from dejadit.formats.entry import Entry, Skipped
+from dejadit.formats.registry import endings, format_of
+from dejadit.text.languages import Languages
 
 
 class MemoryReader(Protocol):
@@ -32,33 +24,27 @@ class MemoryWriter(Protocol):
 
 
 def is_memory_file(path: Path) -> bool:
-    return extension(path) in _READERS
-
-
-def is_keyed(path: Path) -> bool:
-    return extension(path) in _KEYED
+    return bool(format_of(path, unzipped=True).memory)
 
 
 def pair_up(paths: Sequence[Path]) -> list[tuple[Path, Path | None]]:
     """Each file, with its translation if it is of a format that holds one language."""
     pairs, remaining = [], iter(paths)
     for path in remaining:
-        partner = next(remaining, path) if is_keyed(path) else None
-        if partner and (partner == path or extension(partner) != extension(path)):
+        partner = next(remaining, path) if format_of(path).keyed else None
+        if partner and (partner == path or format_of(partner) != format_of(path)):
             raise DejaditError(f"{path} holds one language. Name the translated file after it.")
         pairs.append((path, partner))
     return pairs
 
 
 def memory_reader(path: Path) -> MemoryReader:
-    return cast(MemoryReader, _module(_READERS, path, extension(path), "import"))
+    if not (module := format_of(path, unzipped=True).memory):
+        raise DejaditError(f"Cannot import {path}: its name must end in {endings('memory')}.")
+    return cast(MemoryReader, importlib.import_module(f"{__name__}.{module}"))
 
 
 def memory_writer(path: Path) -> MemoryWriter:
-    return cast(MemoryWriter, _module(_WRITERS, path, path.suffix.lower(), "export"))
-
-
-def _module(modules: dict[str, str], path: Path, ending: str, verb: str) -> object:
-    if ending not in modules:
-        raise DejaditError(f"Cannot {verb} {path}: its name must end in {', '.join(modules)}.")
-    return importlib.import_module(f"{__name__}.{modules[ending]}")
+    if not format_of(path).exports:
+        raise DejaditError(f"Cannot export {path}: its name must end in {endings('exports')}.")
+    return cast(MemoryWriter, memory_reader(path))

@@ -6,25 +6,25 @@ from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.formats import documents
-from dejadit.formats.documents.base import Document, Request, Slot
-from dejadit.formats.entry import Entry, Languages, Skipped
-from dejadit.text.languages import compatible
+from dejadit.formats.documents.base import Document, ReadOptions, Slot
+from dejadit.formats.entry import Entry, Skipped
+from dejadit.text.languages import Languages, compatible
 from dejadit.text.segment import Segment
 
 
 def languages(path: Path) -> tuple[str | None, str | None]:
-    document = documents.read(Request(path))
+    document = documents.read(ReadOptions(path))
     return document.languages[0] or document.named, document.languages[1]
 
 
 def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
-    document = documents.read(Request(path))
+    document = documents.read(ReadOptions(path))
     check_languages(path, document.languages, wanted)
     return entries(path, document.slots)
 
 
 def read_pair(source: Path, target: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
-    document = documents.read(Request(source, *wanted))
+    document = documents.read(ReadOptions(source, *wanted))
     check_languages(source, document.languages, wanted)
     return entries(source, paired(document, target, wanted))
 
@@ -37,7 +37,7 @@ def check_languages(path: Path, declared: tuple[str | None, str | None], wanted:
 
 def paired(source: Document, target: Path, wanted: Languages) -> list[Slot]:
     """The source file's slots, each with what the target language's file has under its key."""
-    second = documents.read(Request(target))
+    second = documents.read(ReadOptions(target))
     check_languages(target, (None, second.languages[0]), wanted)
     known = {slot.key: slot.source for slot in second.slots if not slot.source.is_blank()}
     return [

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from dejadit.errors import DejaditError, TooLarge
 from dejadit.text.segment import Segment, as_segment
@@ -11,14 +11,6 @@ from dejadit.text.segment import Segment, as_segment
 MAX_SEGMENT_CHARACTERS = 100_000
 # What XML 1.0 cannot hold. Keeping it out of memories keeps every export well-formed.
 FORBIDDEN_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-class Languages(NamedTuple):
-    source: str
-    target: str
-
-    def __str__(self) -> str:
-        return f"{self.source} to {self.target}"
 
 
 @dataclass(frozen=True, slots=True)

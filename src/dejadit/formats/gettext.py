@@ -10,9 +10,10 @@ from typing import Any
 import polib
 
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, Languages, Skipped
+from dejadit.formats.entry import Entry, Skipped
 from dejadit.formats.reading import reading
-from dejadit.text.languages import compatible, parse_tag
+from dejadit.formats.registry import MO, format_of
+from dejadit.text.languages import Languages, compatible, parse_tag
 from dejadit.text.plurals import served_numbers
 from dejadit.text.segment import Segment
 
@@ -80,7 +81,7 @@ def form_context(context: str, form: int, forms: int) -> str:
 def load(path: Path) -> Any:
     with reading(path):
         content = path.read_bytes()
-        compiled = path.suffix.lower() == ".mo"
+        compiled = format_of(path) is MO
         try:
             (_check_whole_mo if compiled else _check_whole_po)(content)
             return (polib.mofile if compiled else polib.pofile)(str(path))

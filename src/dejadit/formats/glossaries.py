@@ -8,8 +8,9 @@ from dejadit.errors import DejaditError
 from dejadit.formats import table, tsv
 from dejadit.formats.documents.source_text import SourceText
 from dejadit.formats.documents.xml_tree import Node, XmlFile
-from dejadit.formats.entry import FORBIDDEN_CHARACTER, Languages
-from dejadit.text.languages import acceptable_tags, parse_tag
+from dejadit.formats.entry import FORBIDDEN_CHARACTER
+from dejadit.formats.registry import CSV, TBX, TSV, format_of
+from dejadit.text.languages import Languages, acceptable_tags, parse_tag
 from dejadit.text.terms import Term, TermKind
 
 _HEADINGS = {
@@ -25,7 +26,7 @@ _MAX_TERM = 500
 
 
 def is_glossary_file(path: Path) -> bool:
-    return path.suffix.lower() == ".tbx" or table.is_table(path)
+    return format_of(path) is TBX or table.is_table(path)
 
 
 def languages(path: Path) -> tuple[str | None, str | None]:
@@ -59,9 +60,9 @@ def checked_term(source: str, target: str, kind: TermKind) -> Term:
 
 def write(path: Path, pair: Languages, terms: Iterable[Term]) -> None:
     rows = [[*pair, "kind"], *([term.source, term.target, term.kind] for term in terms)]
-    if path.suffix.lower() == ".csv":
+    if format_of(path) is CSV:
         table.write_csv(path, rows)
-    elif path.suffix.lower() == ".tsv":
+    elif format_of(path) is TSV:
         table.write_rows(path, lambda: rows)
     else:
         raise DejaditError(f"Cannot export {path.name}: its name must end in .csv or .tsv.")

@@ -12,29 +12,18 @@ import chardet
 
 from dejadit import progress
 from dejadit.errors import DejaditError
+from dejadit.formats.registry import is_gzipped
 
 _SAMPLE_BYTES = 1 << 24
-_MOSTLY_ASCII = ["utf-7", "hz"]  # They would turn plain text such as "~{a~}" into Chinese.
-
-
-def extension(path: Path) -> str:
-    """The lower-case ending that names the format: ".tsv" for "Memory.TSV.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def decode(stream: Any) -> TextIO:
     """A binary stream as text, with its line endings as they are."""
     buffer = io.BufferedReader(stream, _SAMPLE_BYTES)
-    encoding = chardet.detect(
-        buffer.peek(),
-        max_bytes=_SAMPLE_BYTES,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=_MOSTLY_ASCII,
-    )["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(buffer.peek(), max_bytes=_SAMPLE_BYTES, encoding_era=era)["encoding"]
     # A stream that starts in ASCII may go on in UTF-8, and a control character gives no answer.
-    return io.TextIOWrapper(
-        buffer, "utf-8" if encoding in ("ascii", None) else encoding, newline=""
-    )
+    return io.TextIOWrapper(buffer, "utf-8" if found in ("ascii", None) else found, newline="")
 
 
 @contextmanager
@@ -66,7 +55,6 @@ def open_text(path: Path, label: str = "Reading") -> Iterator[TextIO]:
         raw = stack.enter_context(_ReportedFile(path))
         task = progress.task(f"{label} {path.name}", path.stat().st_size)
         raw.advance = stack.enter_context(task)
-        zipped = path.suffix.lower() == ".gz"
         yield stack.enter_context(
-            decode(gzip.GzipFile(fileobj=io.BufferedReader(raw)) if zipped else raw)
+            decode(gzip.GzipFile(fileobj=io.BufferedReader(raw)) if is_gzipped(path) else raw)
         )

@@ -11,13 +11,14 @@ from dejadit.errors import DejaditError
 from dejadit.formats.documents.package import Package
 from dejadit.formats.entry import FORBIDDEN_CHARACTER
 from dejadit.formats.reading import reading
+from dejadit.formats.registry import XLS, format_of
 
 MAX_CELLS = 20_000_000
 
 
 def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """By sheet, the rows that hold text, each with its number."""
-    if path.suffix.lower() != ".xls":
+    if format_of(path) is not XLS:
         _check_size(Package(path), path)
     sheets = {}
     try:

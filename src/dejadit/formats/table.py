@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.reading import extension, open_text
+from dejadit.formats.reading import open_text
+from dejadit.formats.registry import CSV, TABLES, WORKBOOKS, format_of
 
 Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
-
-DELIMITED = (".tsv", ".csv", ".tab", ".txt")
-WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
@@ -26,7 +24,7 @@ _GUARDED = re.compile("'" + _FORMULA, re.DOTALL)
 
 
 def is_table(path: Path) -> bool:
-    return extension(path) in (*DELIMITED, *WORKBOOKS)
+    return format_of(path, unzipped=True) in TABLES
 
 
 def find_columns(cells: Sequence[str], headings: Mapping[str, re.Pattern[str]]) -> dict[str, int]:
@@ -45,7 +43,7 @@ def pick(cells: Sequence[str], columns: Sequence[int]) -> list[str]:
 
 def read_rows(path: Path) -> Iterator[Row]:
     """Every row that holds text."""
-    if extension(path) in WORKBOOKS:
+    if format_of(path, unzipped=True) in WORKBOOKS:
         from dejadit.formats import spreadsheet
 
         yield from next(filter(None, spreadsheet.read_sheets(path).values()), [])
@@ -99,7 +97,9 @@ def _separator(path: Path) -> str:
         widths = [line.count(separator) for line in sample]
         return max((widths.count(width) for width in set(widths) - {0}), default=0)
 
-    if extension(path) != ".csv" and (agreement("\t") or not sample or text.count("\t") > 1):
+    if format_of(path, unzipped=True) is not CSV and (
+        agreement("\t") or not sample or text.count("\t") > 1
+    ):
         return "\t"
     return max(_SEPARATORS, key=agreement)
 

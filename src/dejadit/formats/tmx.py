@@ -10,9 +10,9 @@ from lxml import etree
 
 from dejadit.errors import DejaditError
 from dejadit.formats import xml
-from dejadit.formats.entry import Entry, Languages, Skipped
+from dejadit.formats.entry import Entry, Skipped
 from dejadit.formats.tmx_segment import SegmentReader, write_segment
-from dejadit.text.languages import acceptable_tags, compatible, parse_tag
+from dejadit.text.languages import Languages, acceptable_tags, compatible, parse_tag
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CONTEXT_PROPERTY = "x-dejadit-context"

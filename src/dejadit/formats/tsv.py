@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.formats import table
-from dejadit.formats.entry import Entry, Languages, Skipped
-from dejadit.text.languages import acceptable_tags, header_language
+from dejadit.formats.entry import Entry, Skipped
+from dejadit.text.languages import Languages, acceptable_tags, header_language
 from dejadit.text.segment import Segment
 
 HEADER_WITHIN = 5

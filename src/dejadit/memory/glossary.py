@@ -10,13 +10,18 @@ import sqlalchemy as sa
 from dejadit import paths
 from dejadit.errors import DejaditError, NotFound
 from dejadit.formats import glossaries as files
-from dejadit.formats.entry import Languages
 from dejadit.iterables import chunks
-from dejadit.memory.database import Database, check_name, home_database, owner_for, scratch_database
 from dejadit.memory.importing import ImportReport
-from dejadit.memory.schema import glossaries, terms
 from dejadit.paths import StrPath
-from dejadit.text.languages import compatible, normalise
+from dejadit.storage.database import (
+    Database,
+    check_name,
+    home_database,
+    owner_for,
+    scratch_database,
+)
+from dejadit.storage.schema import glossaries, terms
+from dejadit.text.languages import Languages, compatible, normalise
 from dejadit.text.terms import Term, TermKind
 
 _g = glossaries.c

@@ -12,6 +12,7 @@ from dejadit import formats
 from dejadit.errors import DejaditError
 from dejadit.formats.bilingual import read_pair
 from dejadit.formats.entry import Entry, Skipped
+from dejadit.formats.registry import format_of
 from dejadit.memory.store import Store
 from dejadit.text.languages import compatible
 
@@ -31,7 +32,7 @@ def declared_languages(
         if source and target:
             break
         first, second = formats.memory_reader(path).languages(path)
-        if formats.is_keyed(path):  # One language: the first file's is the source.
+        if format_of(path).keyed:  # One language: the first file's is the source.
             first, second = (first, None) if path == paths[0] else (None, first)
         if first and second and (_names(source, second, first) or _names(target, first, second)):
             first, second = second, first

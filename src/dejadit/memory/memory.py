@@ -10,21 +10,22 @@ from typing import TYPE_CHECKING, Literal
 
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, Languages, check_input, checked_entry
+from dejadit.formats.entry import Entry, check_input, checked_entry
 from dejadit.memory import opening
-from dejadit.memory.database import Database, home_database, owner_for, scratch_database
 from dejadit.memory.importing import ImportReport, import_files
 from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.store import MemoryInfo, Store, list_memories
 from dejadit.memory.unit import Match, Unit, source_key
 from dejadit.paths import StrPath
+from dejadit.storage.database import Database, home_database, owner_for, scratch_database
+from dejadit.text.languages import Languages
 from dejadit.text.markup import untagged_words
 from dejadit.text.segment import Segment
 from dejadit.text.words import fold
 
 if TYPE_CHECKING:
-    from dejadit.memory.index import Index, Snapshot, Tokenise
+    from dejadit.memory.search.index import Index, Snapshot, Tokenise
 
 
 _MOST_TWINS = 50
@@ -280,7 +281,7 @@ class Memory:
         return {text: found[key] for text, key in keys.items()}
 
     def index(self, tokenise: "Tokenise" = untagged_words) -> "Snapshot":
-        from dejadit.memory.index import Index  # Numba takes long to load.
+        from dejadit.memory.search.index import Index  # Numba takes long to load.
 
         if (index := self._indexes.get(tokenise)) is None:
             fresh = Index(self.store, self.derived / ("reversed" * self._is_reversed), tokenise)

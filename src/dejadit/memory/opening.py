@@ -6,11 +6,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dejadit.errors import DejaditError, NotFound
-from dejadit.formats.entry import Languages
-from dejadit.memory.database import Database, check_name
 from dejadit.memory.importing import declared_languages
 from dejadit.memory.store import Store, list_memories
+from dejadit.storage.database import Database, check_name
 from dejadit.text import languages
+from dejadit.text.languages import Languages
 
 
 def find(

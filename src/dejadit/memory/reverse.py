@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry
-from dejadit.memory.schema import units
 from dejadit.memory.store import Store
 from dejadit.memory.unit import Unit
+from dejadit.storage.schema import units
 
 
 class ReversedStore(Store):

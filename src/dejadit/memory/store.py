@@ -8,11 +8,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from dejadit.errors import DejaditError, NotFound
-from dejadit.formats.entry import Entry, Languages
+from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
-from dejadit.memory.database import Database
-from dejadit.memory.schema import imports, memories, removals, units
-from dejadit.memory.unit import Unit, entry_row, now, row_unit
+from dejadit.memory.unit import Unit, entry_row, row_unit
+from dejadit.storage.database import Database
+from dejadit.storage.rows import NamedRow
+from dejadit.storage.schema import imports, memories, removals, units
+from dejadit.storage.times import now
+from dejadit.text.languages import Languages
 
 _ROWS_PER_QUERY = 2000
 _u = units.c
@@ -57,7 +60,7 @@ class Store:
     languages: Languages
 
     @classmethod
-    def of(cls, database: Database, row: Any) -> "Store":
+    def of(cls, database: Database, row: NamedRow | sa.Row[Any]) -> "Store":
         return cls(database, row.id, row.uid, row.name, Languages(row.source, row.target))
 
     @classmethod

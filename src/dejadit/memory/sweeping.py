@@ -5,9 +5,9 @@ import shutil
 
 import sqlalchemy as sa
 
-from dejadit.memory.database import Database
-from dejadit.memory.schema import memories
 from dejadit.memory.state_cache import StateCache
+from dejadit.storage.database import Database
+from dejadit.storage.schema import memories
 
 
 def sweep(database: Database) -> None:

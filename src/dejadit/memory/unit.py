@@ -1,17 +1,14 @@
 """Units as the store returns them, and as it writes them."""
 
 import hashlib
-import time
 from dataclasses import astuple, dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from dejadit.formats.entry import Entry
+from dejadit.storage.times import to_datetime, to_microseconds
 from dejadit.text.segment import Code, CodeKind, Segment
 from dejadit.text.words import fold
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +43,6 @@ def source_key(text: str) -> int:
     """Equal for sources that differ only in case and spacing."""
     folded = " ".join(fold(text).split()).encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(folded, digest_size=8).digest(), signed=True)
-
-
-def now() -> int:
-    """As the store keeps times."""
-    return time.time_ns() // 1000
-
-
-def to_datetime(microseconds: int) -> datetime:
-    return _EPOCH + microseconds * _MICROSECOND
-
-
-def to_microseconds(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MICROSECOND
 
 
 def entry_row(entry: Entry, now: int) -> dict[str, Any]:

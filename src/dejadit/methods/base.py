@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Request, Rescorer
 from dejadit.memory.unit import Match
-from dejadit.methods.codec import Codec
-from dejadit.methods.spelling import spell
-from dejadit.models.word_level import with_copied_words
+from dejadit.models.tokenizers.spelling import spell
 from dejadit.text.stand_ins import Protected
 
 
@@ -53,11 +52,8 @@ class PlainPlan:
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         tokenizer = self.codec.tokenizer
-        if tokenizer.vocabulary.word_level:
-            pieces = [tokenizer.pieces[token] for token in output.tokens]
-            text = with_copied_words(pieces, output.alignment, self.text, self.request.source)
-            return Draft(text, [])
-        return Draft(spell(tokenizer, output.tokens, spellings), [])
+        filled = tokenizer.fill_in(output.tokens, output.alignment, self.text)
+        return Draft(filled or spell(tokenizer, output.tokens, spellings), [])
 
 
 @dataclass(frozen=True)

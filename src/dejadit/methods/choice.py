@@ -2,26 +2,25 @@
 
 from collections.abc import Sequence
 
+from dejadit.decoding.codec import Codec
 from dejadit.errors import DejaditError
 from dejadit.memory.memory import Memory
 from dejadit.methods.base import Method, Plain
-from dejadit.methods.codec import Codec
 from dejadit.methods.rat import Rat
 from dejadit.methods.recall.method import Recall
-from dejadit.models.model import Model
+from dejadit.models.runtime.model import Model
 from dejadit.options import MethodName, Options
 
 
 def method_name(model: Model, asked: MethodName) -> MethodName:
-    word_level = model.tokenizer.vocabulary.word_level
     if asked == "auto":
-        return "rat" if model.matches else "plain" if word_level else "recall"
+        return "rat" if model.matches else "recall" if model.takes_matches else "plain"
     if asked == "rat" and not model.matches:
         raise DejaditError(
             f"The method rat needs a model that was trained to read matches, and {model.name} was "
             "not. Train one with `dejadit train --arch rat-si`, or leave --method out."
         )
-    if asked != "plain" and word_level:
+    if asked != "plain" and not model.takes_matches:
         raise DejaditError(
             f"The model {model.name} works on whole words, and cannot use the method {asked}. "
             "Leave --method out: exact matches are still reused."

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from dejadit.decoding.codec import Codec
 from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
 from dejadit.methods.base import Draft, Plan
-from dejadit.methods.codec import Codec
 from dejadit.methods.retrieval import Found, retrieve
-from dejadit.methods.spelling import spell
-from dejadit.models.passages import fitting
+from dejadit.models.runtime.passages import fitting
+from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 

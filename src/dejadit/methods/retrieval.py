@@ -7,7 +7,7 @@ from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Unit
 
 if TYPE_CHECKING:
-    from dejadit.memory.index import Scored, Snapshot
+    from dejadit.memory.search.index import Scored, Snapshot
 
 
 class Found(NamedTuple):

@@ -15,14 +15,14 @@ from filelock import FileLock
 
 from dejadit import paths
 from dejadit.errors import Damaged, DejaditError
-from dejadit.formats.entry import Languages
-from dejadit.models.catalogue import default_models
-from dejadit.models.interface import Precision
-from dejadit.models.model import LstmModel, Model, TransformerModel
-from dejadit.models.phrases import PhraseModel
-from dejadit.models.runtime import check_gpu
+from dejadit.models.hub.catalogue import default_models
+from dejadit.models.runtime.interface import Precision
+from dejadit.models.runtime.model import LstmModel, Model, TransformerModel
+from dejadit.models.runtime.phrases import PhraseModel
+from dejadit.models.runtime.sessions import check_gpu
+from dejadit.text.languages import Languages
 
-_PREPARATION = 6  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 7  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,
@@ -73,7 +73,7 @@ def load_default_model(pair: Languages, precision: Precision = "int8") -> Model:
         try:
             model = load_model(name, precision)
         except DejaditError as error:
-            from dejadit.models.hub import Refused
+            from dejadit.models.hub.fetching import Refused
 
             if not isinstance(error, Refused) or name == names[-1]:
                 raise
@@ -126,9 +126,9 @@ def _open(folder: Path) -> Model:
 
 
 def _prepare(name: str, folder: Path, precision: Precision, origin: str) -> None:
-    from dejadit.models import hub  # Slow to load, and needed only once.
+    from dejadit.models.hub import fetching  # Slow to load, and needed only once.
 
-    found = hub.locate(name)
+    found = fetching.locate(name)
     with paths.staged(folder, exclusive=True) as scratch:
         about = {"name": name, "licence": found.licence}
         try:
@@ -138,15 +138,16 @@ def _prepare(name: str, folder: Path, precision: Precision, origin: str) -> None
                 raise
             _log.warning("The download of %s is damaged, and is fetched again.", name)
             shutil.rmtree(scratch, ignore_errors=True)
-            _convert(hub.download(name, again=True).folder, scratch, precision, about)
+            _convert(fetching.download(name, again=True).folder, scratch, precision, about)
         sizes = {file: size for file, size, _ in _listing(scratch)}
         (scratch / "contents.json").write_text(json.dumps({"origin": origin, "sizes": sizes}))
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def _convert(checkpoint: Path, folder: Path, precision: Precision, about: dict[str, str]) -> None:
-    from dejadit.models import calibration, prepare
+    from dejadit.models.preparation import prepare
+    from dejadit.models.prepare import calibration
 
-    prepare.prepare(checkpoint, folder, precision, about | {"fingerprint": uuid.uuid4().hex})
+    prepare(checkpoint, folder, precision, about | {"fingerprint": uuid.uuid4().hex})
     if (folder / "calibration.npz").exists():
         calibration.calibrate(TransformerModel(folder))

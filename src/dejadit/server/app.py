@@ -17,10 +17,10 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dejadit.server.admission import Guard
 from dejadit.server.api import glossaries, jobs, memories, segments, translate
 from dejadit.server.caller import Caller
 from dejadit.server.failures import answer
-from dejadit.server.guard import Guard
 from dejadit.server.protocols import (
     apertium,
     deepl,

@@ -10,21 +10,21 @@ from fastapi import Depends, Request
 from starlette.datastructures import Headers
 
 from dejadit.errors import DejaditError, NotFound, TooLarge
-from dejadit.formats.entry import Languages
-from dejadit.memory import schema
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
 from dejadit.memory.opening import serves
-from dejadit.methods.reuse import Query
 from dejadit.options import Options
 from dejadit.result import Result
+from dejadit.server.admission import check_own_host, is_loopback
 from dejadit.server.detection import likeliest
 from dejadit.server.failures import Forbidden, Unauthorised
-from dejadit.server.guard import check_own_host, is_loopback
 from dejadit.server.service import Service
 from dejadit.server.settings import MAX_CHARACTERS, MAX_TEXTS
-from dejadit.text.languages import compatible, normalise
+from dejadit.storage import schema
+from dejadit.storage.keys import Grant
+from dejadit.storage.rows import NamedRow
+from dejadit.text.languages import Languages, compatible, normalise
+from dejadit.translation.reuse import Query
 
 
 def _visible(table: sa.Table) -> sa.Executable:
@@ -38,7 +38,7 @@ _MEMORIES, _GLOSSARIES = _visible(schema.memories), _visible(schema.glossaries)
 
 
 @dataclass(frozen=True)
-class Choice:
+class Resources:
     """What a text is translated with."""
 
     pair: Languages
@@ -80,13 +80,15 @@ class Caller:
         return self
 
     @functools.cached_property
-    def memory_rows(self) -> list[Any]:
-        return self.service.database.rows(_MEMORIES, tenant=self.tenant, named=self.grant.memories)
+    def memory_rows(self) -> list[NamedRow]:
+        return self.service.database.typed(
+            NamedRow, _MEMORIES, tenant=self.tenant, named=self.grant.memories
+        )
 
     @functools.cached_property
-    def glossary_rows(self) -> list[Any]:
-        return self.service.database.rows(
-            _GLOSSARIES, tenant=self.tenant, named=self.grant.glossaries
+    def glossary_rows(self) -> list[NamedRow]:
+        return self.service.database.typed(
+            NamedRow, _GLOSSARIES, tenant=self.tenant, named=self.grant.glossaries
         )
 
     def has_memory(self, name: str) -> bool:
@@ -117,7 +119,7 @@ class Caller:
         glossaries: Sequence[Glossary] | None = None,
         sample: str = "",
         **options: Any,
-    ) -> Choice:
+    ) -> Resources:
         """What is None comes from the key. `sample` may have to tell the source language."""
         candidates = self.default_memories() if memories is None else memories
         pair = self._pair(source, target, candidates, sample)
@@ -131,7 +133,7 @@ class Caller:
         if glossaries is None:
             named = (self.glossary(number, "id") for number in self.grant.glossaries)
             glossaries = [glossary for glossary in named if serves(glossary.languages, *pair)]
-        return Choice(pair, memories, glossaries, replace(self.service.options, **options))
+        return Resources(pair, memories, glossaries, replace(self.service.options, **options))
 
     def _pair(
         self, source: str | None, target: str | None, memories: Sequence[Memory], sample: str
@@ -150,7 +152,7 @@ class Caller:
             raise DejaditError(f"Say which language to translate into {target} from.")
         return Languages(normalise(source), target)
 
-    def translate(self, queries: Sequence[Query], choice: Choice) -> list[Result]:
+    def translate(self, queries: Sequence[Query], choice: Resources) -> list[Result]:
         characters = sum(len(query.segment.text) for query in queries)
         if len(queries) > MAX_TEXTS or characters > MAX_CHARACTERS:
             raise TooLarge(
@@ -161,7 +163,7 @@ class Caller:
             return self.service.translate(queries, **vars(choice))
 
 
-def _find(rows: Sequence[Any], field: str, value: object, noun: str) -> Any:
+def _find(rows: Sequence[NamedRow], field: str, value: object, noun: str) -> NamedRow:
     """The tenant's own comes before one of the installation's that has the same name."""
     if found := [row for row in rows if getattr(row, field) == value]:
         return max(found, key=lambda row: row.owner)

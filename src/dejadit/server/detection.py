@@ -1,18 +1,26 @@
-"""Telling which of a few languages a text is in, by its commonest words."""
+"""Telling which of a few languages a text is in."""
 
+import functools
 from collections.abc import Iterable
 
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
 from dejadit.text.languages import base
-from dejadit.text.stems import common_words
-from dejadit.text.words import letter_words
+
+_SAMPLE, _SURE = 5000, 0.7
 
 
-def shares(text: str, languages: Iterable[str]) -> dict[str, float]:
-    words = letter_words(text[:5000])
-    lists = {language: common_words(language) for language in languages}
-    return {
-        tag: sum(w in known for w in words) / max(len(words), 1) for tag, known in lists.items()
-    }
+@functools.cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def ranked(text: str, languages: Iterable[str]) -> list[tuple[str, float]]:
+    """The languages by their chances, which sum to one unless it knows none of them."""
+    chances = dict(_identifier().rank(text[:_SAMPLE]))
+    found = {tag: float(chances.get(base(tag), 0)) for tag in languages}
+    total = sum(found.values()) or 1
+    return sorted(((tag, chance / total) for tag, chance in found.items()), key=lambda p: -p[1])
 
 
 def likeliest(text: str, languages: Iterable[str]) -> str | None:
@@ -20,5 +28,5 @@ def likeliest(text: str, languages: Iterable[str]) -> str | None:
     candidates = list({base(language): language for language in languages}.values())
     if len(candidates) < 2:
         return next(iter(candidates), None)
-    first, second = sorted(shares(text, candidates).items(), key=lambda item: -item[1])[:2]
-    return first[0] if first[1] > 1.2 * second[1] else None
+    language, chance = ranked(text, candidates)[0]
+    return language if chance >= _SURE else None

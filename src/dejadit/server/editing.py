@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from dejadit.checks.rules import Checker
 from dejadit.errors import DejaditError, NotFound
 from dejadit.formats.entry import FORBIDDEN_CHARACTER, check_input
+from dejadit.guards.checker import Checker
 from dejadit.iterables import chunks
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.schema import segments
 from dejadit.server import segment_rows
 from dejadit.server.failures import Conflict
 from dejadit.server.file_job import FileJob
+from dejadit.storage.rows import SegmentRow
+from dejadit.storage.schema import segments
 from dejadit.text.segment import Segment, tag_fault
 from dejadit.text.terms import Term, TermFinder
 from dejadit.text.words import words
@@ -24,13 +24,13 @@ _SIMILAR, _RARE = 0.4, 30  # A fuzzy score; and the most segments that a rare wo
 _s = segments.c
 
 
-def segment(file: FileJob, number: int) -> Any:
+def segment(file: FileJob, number: int) -> SegmentRow:
     if not (found := file.store.segments(file.job.id, _s.number == number)):
         raise NotFound(f"The job has no segment {number}.")
     return found[0]
 
 
-def save(file: FileJob, row: Any, target: Segment, confirm: bool) -> None:
+def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None:
     """What is confirmed goes into the job's first memory."""
     source, context, _ = segment_rows.query_of(row)
     check_input(target.text)
@@ -44,7 +44,7 @@ def save(file: FileJob, row: Any, target: Segment, confirm: bool) -> None:
     for memory in memories:
         file.caller.writing()
         memory.facing(*file.pair).add(source, target, context)
-    check = Checker(file.pair, TermFinder(file.glossaries(), file.pair), [])
+    check = Checker(file.pair, TermFinder(file.glossaries(), file.pair))
     result = segment_rows.by_a_person(target, [fault.message for fault in check(source, target)])
     with file.store.changing(file.job.id) as (connection, revision):
         update = segments.update().where(_s.job_id == file.job.id, _s.number == row.number)

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from cachetools import LRUCache
 
+from dejadit.decoding.codec import Codec
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Languages
-from dejadit.methods.codec import Codec
-from dejadit.models.catalogue import default_models, default_pairs
-from dejadit.models.direction import stated_pairs
-from dejadit.models.interface import Precision
+from dejadit.models.hub.catalogue import default_models, default_pairs
 from dejadit.models.library import load_default_model, load_model
-from dejadit.models.model import Model
-from dejadit.models.runtime import check_gpu
+from dejadit.models.runtime.interface import Precision
+from dejadit.models.runtime.model import Model
+from dejadit.models.runtime.sessions import check_gpu
+from dejadit.models.tokenizers.direction import stated_pairs
+from dejadit.text.languages import Languages
 
 _DEFAULT_MODELS = 4  # Kept loaded, when the operator names none.
 

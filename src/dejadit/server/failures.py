@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
-from dejadit.errors import DejaditError, NotFound, TooLarge, Unavailable
+from dejadit.errors import DejaditError, NotFound, Overloaded, TooLarge, Unavailable
 
 _log = logging.getLogger(__name__)
 
@@ -23,10 +23,6 @@ class Forbidden(DejaditError):
 
 
 class Conflict(DejaditError):
-    pass
-
-
-class Overloaded(DejaditError):
     pass
 
 

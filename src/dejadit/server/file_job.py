@@ -4,25 +4,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
 from dejadit.errors import TooLarge
-from dejadit.files.job import FileOptions, Job
+from dejadit.files.translating import FileOptions, FileTranslation
 from dejadit.formats import documents
-from dejadit.formats.entry import Languages
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
-from dejadit.memory.schema import segments
 from dejadit.memory.unit import Unit
 from dejadit.server import segment_rows
-from dejadit.server.caller import Caller, Choice
+from dejadit.server.caller import Caller, Resources
 from dejadit.server.failures import Conflict
 from dejadit.server.service import Service
 from dejadit.server.settings import MAX_SEGMENTS
 from dejadit.server.uploads import file_name, on_disk
+from dejadit.storage.keys import Grant
+from dejadit.storage.rows import JobRow, SegmentRow
+from dejadit.storage.schema import segments
+from dejadit.text.languages import Languages
 from dejadit.text.segment import tag_fault
 
 _s = segments.c
@@ -32,12 +32,12 @@ def start(
     caller: Caller,
     name: str | None,
     content: bytes,
-    choice: Choice,
+    choice: Resources,
     how: FileOptions | None = None,
     seconds: int | None = None,
-) -> Any:
+) -> JobRow:
     name = file_name(name)
-    documents.format_of(Path(name))
+    documents.reader_name(Path(name))
     for memory in choice.memories:
         memory.facing(*choice.pair)
     for glossary in choice.glossaries:
@@ -53,13 +53,13 @@ def start(
 
 
 class FileJob:
-    def __init__(self, caller: Caller, job: Any) -> None:
+    def __init__(self, caller: Caller, job: JobRow) -> None:
         """It uses only those of the job's memories and glossaries that this caller may see."""
         self.caller, self.job, self.store = caller, job, caller.service.jobs
         self.pair = Languages(*job.settings["pair"])
 
     @classmethod
-    def as_its_creator(cls, service: Service, job: Any) -> "FileJob":
+    def as_its_creator(cls, service: Service, job: JobRow) -> "FileJob":
         grant = Grant(job.owner, True, job.settings["memories"], job.settings["glossaries"])
         return cls(Caller(service, grant), job)
 
@@ -86,7 +86,7 @@ class FileJob:
                     new, [row | {"job_id": self.job.id, "revision": revision} for row in rows]
                 )
 
-    def translate(self, rows: Sequence[Any]) -> None:
+    def translate(self, rows: Sequence[SegmentRow]) -> None:
         """A segment that has changed meanwhile keeps that change."""
         choice = (
             self.pair,
@@ -105,14 +105,14 @@ class FileJob:
             if values:
                 connection.execute(update.values(due=False, revision=revision), values)
 
-    def units(self, rows: Sequence[Any]) -> dict[int, Unit]:
+    def units(self, rows: Sequence[SegmentRow]) -> dict[int, Unit]:
         ids = [number for row in rows if row.result for number, _ in row.result["matches"]]
         stores = (memory.facing(*self.pair).store for memory in self.memories())
         return {number: unit for store in stores for number, unit in store.by_id(ids).items()}
 
     def output(self) -> tuple[str, bytes]:
         if self.job.state == "failed":
-            raise Conflict(f"The job failed: {self.job.outcome['error']}")
+            raise Conflict(f"The job failed: {self.job.error}")
         rows = self.store.segments(self.job.id, _s.state.not_in(["kept", "locked"]))
         if self.job.state == "queued" or not all(row.result for row in rows):
             raise Conflict("The file is still being translated.")
@@ -135,6 +135,8 @@ class FileJob:
             return f"{name.stem}.{self.pair.target}{name.suffix}", file.content()
 
     @contextmanager
-    def _opened(self) -> Iterator[Job]:
+    def _opened(self) -> Iterator[FileTranslation]:
         with on_disk(self.job.name, self.store.content(self.job.id)) as path:
-            yield Job(path, None, self.pair, FileOptions(**self.job.settings["file"]), "")
+            yield FileTranslation(
+                path, None, self.pair, FileOptions(**self.job.settings["file"]), ""
+            )

@@ -7,15 +7,16 @@ from typing import Any
 
 from dejadit.decoding.scheduler import in_background
 from dejadit.errors import Unavailable
-from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
-from dejadit.memory.schema import segments
 from dejadit.memory.sweeping import sweep
 from dejadit.server.caller import Caller
 from dejadit.server.failures import explain
 from dejadit.server.file_job import FileJob
 from dejadit.server.service import Service
 from dejadit.server.uploads import on_disk
+from dejadit.storage.keys import Grant
+from dejadit.storage.rows import JobRow
+from dejadit.storage.schema import segments
 
 _SEGMENTS_IN_A_TURN = 400
 _POLL_SECONDS = 2  # For jobs that another replica has taken in.
@@ -55,7 +56,7 @@ class JobRunner(threading.Thread):
         self._store.work_arrived.set()
         self.join(seconds)
 
-    def _take_turn(self, job: Any) -> None:
+    def _take_turn(self, job: JobRow) -> None:
         try:
             if job.kind == "import":
                 self._store.finish(job, "done", self._import(job))
@@ -70,7 +71,7 @@ class JobRunner(threading.Thread):
             self._store.finish(job, "failed", {"error": explain(error)[1]})
         self._store.release(job.id)
 
-    def _import(self, job: Any) -> dict[str, Any]:
+    def _import(self, job: JobRow) -> dict[str, Any]:
         settings = job.settings
         with on_disk(job.name, self._store.content(job.id)) as path:
             if number := settings.get("memory_id"):

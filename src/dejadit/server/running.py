@@ -15,15 +15,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from dejadit import progress
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import checked_entry
-from dejadit.memory.database import home_database
-from dejadit.memory.keys import Keys
 from dejadit.memory.memory import Memory
+from dejadit.server.admission import is_loopback
 from dejadit.server.app import main_app, opus_cat_app
 from dejadit.server.caller import Caller
-from dejadit.server.guard import is_loopback
 from dejadit.server.job_runner import JobRunner
 from dejadit.server.service import Service
 from dejadit.server.settings import MAX_REQUESTS, Settings
+from dejadit.storage.database import home_database
+from dejadit.storage.keys import Keys
 from dejadit.translator import Translator
 
 _GRACE_SECONDS = 20

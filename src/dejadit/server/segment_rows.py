@@ -6,10 +6,11 @@ from typing import Any
 
 from dejadit.formats.documents.base import Slot
 from dejadit.memory.unit import Match, Unit, codes_from
-from dejadit.methods.reuse import Query
 from dejadit.result import Origin, Result
+from dejadit.storage.rows import SegmentRow
 from dejadit.text.segment import Segment
 from dejadit.text.words import WORD
+from dejadit.translation.reuse import Query
 
 
 def new_row(number: int, slot: Slot, pending: bool) -> dict[str, Any]:
@@ -24,12 +25,12 @@ def new_row(number: int, slot: Slot, pending: bool) -> dict[str, Any]:
     }
 
 
-def query_of(row: Any) -> Query:
+def query_of(row: SegmentRow) -> Query:
     source, context, number = row.query
     return Query(_segment(source), context, number)
 
 
-def target_of(row: Any) -> Segment:
+def target_of(row: SegmentRow) -> Segment:
     return _segment(row.result["target"]) if row.result else Segment("")
 
 
@@ -41,6 +42,7 @@ def stored_result(result: Result) -> dict[str, Any]:
         "origin": result.origin,
         "confidence": result.confidence,
         "warnings": result.warnings,
+        "is_copy": result.is_copy,
         "matches": [(match.id, match.score) for match in result.matches],
         "taken": sorted(w for w in set(WORD.findall(result.target)) & known - own if w.isalnum()),
     }
@@ -51,9 +53,9 @@ def by_a_person(target: Segment, warnings: Sequence[str]) -> dict[str, Any]:
     return {"target": _stored(target), "warnings": list(warnings), **nothing}
 
 
-def result_of(row: Any, units: Mapping[int, Unit]) -> Result:
+def result_of(row: SegmentRow, units: Mapping[int, Unit]) -> Result:
     """Its matches are those that the memory still has."""
-    stored, target = row.result, target_of(row)
+    stored, target = row.result or {}, target_of(row)
     matches = [
         Match(number, units[number].source.text, units[number].target.text, score)
         for number, score in stored["matches"]
@@ -61,7 +63,9 @@ def result_of(row: Any, units: Mapping[int, Unit]) -> Result:
     ]
     origin: Origin = stored["origin"] or "adapted"
     how = (origin, stored["confidence"] or 0, matches, stored["warnings"])
-    return Result(query_of(row).segment.text, target.text, *how, target.codes)
+    return Result(
+        query_of(row).segment.text, target.text, *how, target.codes, stored.get("is_copy", False)
+    )
 
 
 def _stored(segment: Segment) -> list[Any]:

@@ -9,20 +9,21 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from dejadit.formats.entry import Languages
-from dejadit.memory.database import home_database
+from dejadit.errors import Overloaded
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.keys import Keys
 from dejadit.memory.memory import Memory
 from dejadit.memory.store import Store
-from dejadit.methods.reuse import Query
 from dejadit.options import Options
 from dejadit.result import Result
 from dejadit.server.engines import Engines
-from dejadit.server.failures import Overloaded
-from dejadit.server.job_store import JobStore
 from dejadit.server.metrics import Metrics
 from dejadit.server.settings import MAX_TENANT_CHARACTERS, MAX_TENANT_REQUESTS, Settings
+from dejadit.storage.database import home_database
+from dejadit.storage.jobs import JobStore
+from dejadit.storage.keys import Keys
+from dejadit.storage.rows import NamedRow
+from dejadit.text.languages import Languages
+from dejadit.translation.reuse import Query
 from dejadit.translator import Translator
 
 _ENTRY_BYTES, _TERM_BYTES = 30_000, 600  # What Python's own objects take, roughly.
@@ -46,7 +47,7 @@ class Service:
         self.metrics.index_bytes.set_function(lambda: self._loaded.currsize)
         self._requests, self._characters = Counter[str](), Counter[str]()
 
-    def memory(self, row: Any) -> Memory:
+    def memory(self, row: NamedRow) -> Memory:
         with self._lock:
             if (memory := self._memories.get(row.uid)) is None:
                 memory = self._memories[row.uid] = Memory(Store.of(self.database, row))

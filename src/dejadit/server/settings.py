@@ -9,7 +9,6 @@ MAX_BODY_BYTES = 5_000_000  # Of any request but a file's upload.
 MAX_TEXTS, MAX_CHARACTERS = 1000, 200_000  # In one request.
 MAX_REQUESTS = 256  # Under way at once.
 MAX_TENANT_REQUESTS, MAX_TENANT_CHARACTERS = 64, 1_000_000  # Being translated at once.
-MAX_JOBS, MAX_WAITING_JOBS = 2000, 100  # For each tenant.
 MAX_SEGMENTS = 200_000  # In one file.
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import regex
 
 from dejadit.errors import TooLarge
-from dejadit.methods.layout import MAX_CODE_DEPTH
-from dejadit.methods.reuse import Query
-from dejadit.server.caller import Caller, Choice
+from dejadit.server.caller import Caller, Resources
+from dejadit.text.layout import MAX_CODE_DEPTH
 from dejadit.text.markup import lift_tags
 from dejadit.text.segment import Code, CodeKind, Segment, build
+from dejadit.translation.reuse import Query
 
 _NAME = regex.compile(r"</?([\w:.-]+)")
 _UNSAID = regex.compile(r"(<!--.*?(?:-->|$)|<[!?][^>]*>)", regex.DOTALL)
@@ -35,7 +35,7 @@ class _Element:
 def translate_texts(
     caller: Caller,
     texts: Sequence[str],
-    choice: Choice,
+    choice: Resources,
     markup: str | None = None,
     ignored: Collection[str] = (),
 ) -> list[str]:

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import langcodes
 
@@ -26,6 +27,14 @@ _NAMES = {
     )
     for name in names
 }
+
+
+class Languages(NamedTuple):
+    source: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.source} to {self.target}"
 
 
 @functools.lru_cache(maxsize=1024)

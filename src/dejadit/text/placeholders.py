@@ -1,6 +1,7 @@
 """Text that programs read, and that must therefore come out of a translation unchanged."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -21,12 +22,21 @@ _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
 # Most text holds none of these, and this is far quicker to rule out.
 may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.|\[X").search
 _POSITION = regex.compile(r"^%(\d+)\$")
-_NUMBER = regex.compile(r"\d+(?:[.,'’\xa0\u202f ]\d{3}(?!\d))*")
-SPELT_OUT = frozenset(map(str, range(13)))  # Numbers that a translation may write as words.
 
 
 def find(text: str) -> list[str]:
     return _ANY.findall(text, concurrent=False) if may_hold(text) else []
+
+
+def locate(text: str, names: Sequence[str] = ()) -> Iterable["regex.Match[str]"]:
+    """The placeholders, and the made-up `names` that stand in for others."""
+    if names:
+        return regex.finditer(rf"(?<!\d)(?:{'|'.join(names)})(?!\d)|{_ANY.pattern}", text)
+    return _ANY.finditer(text, concurrent=False) if may_hold(text) else ()
+
+
+def unnumbered(placeholder: str) -> str:
+    return _POSITION.sub("%", placeholder)
 
 
 def without(text: str) -> str:
@@ -46,7 +56,7 @@ def in_argument_order(text: str) -> list[str]:
         position = _POSITION.match(item)
         named = "(" in item or item[1:].isdigit()
         key = 0 if named else int(position[1]) if position else order
-        numbered.append((key, _POSITION.sub("%", item)))
+        numbered.append((key, unnumbered(item)))
     return [item for _, item in sorted(numbered)]
 
 
@@ -76,11 +86,3 @@ def as_format(source: str, target: str, numbered: bool) -> str:
     ):
         return target
     return PRINTF.sub(lambda found: wanted.pop(0) if wanted else "", target)
-
-
-def numbers(text: str) -> list[str]:
-    """The digits of each number, in ASCII and without the separators of any locale."""
-    found = _NUMBER.findall(without(text), concurrent=False)
-    return [
-        "".join(str(int(c)) for c in item if c.isdecimal()).lstrip("0") or "0" for item in found
-    ]

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from dejadit.errors import DejaditError
 from dejadit.evaluation.test_set import FEWEST_SOURCES, TestSet, hold_out
-from dejadit.formats.entry import Entry, Languages
+from dejadit.formats.entry import Entry
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Unit
 from dejadit.paths import StrPath
 from dejadit.text import placeholders
-from dejadit.text.languages import normalise
+from dejadit.text.languages import Languages, normalise
 from dejadit.text.words import has_letters, words
 
 _RATIO, _SLACK = 3, 4  # One side may have this many times the other's words, and this many more.

@@ -11,11 +11,11 @@ import regex
 
 from dejadit import progress
 from dejadit.arrays import Array
+from dejadit.decoding.codec import TextCodec
 from dejadit.decoding.workers import core_count
 from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
-from dejadit.methods.codec import TextCodec
-from dejadit.models.passages import fitting
+from dejadit.models.runtime.passages import fitting
 from dejadit.text.segment import Segment
 from dejadit.training.corpus import Corpus
 

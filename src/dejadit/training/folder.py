@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.models import trained
-from dejadit.models.checkpoint import read_json
-from dejadit.models.trained import Record, read_record
+from dejadit.models.prepare import trained
+from dejadit.models.prepare.checkpoint import read_json
+from dejadit.models.prepare.trained import Record, read_record
 from dejadit.paths import staged
 from dejadit.training.history import History
 from dejadit.training.report import report_page

@@ -6,15 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from dejadit.models.word_level import START
+from dejadit.models.tokenizers.word_level import START
 from dejadit.training.examples import Example
-from dejadit.training.network import Network
+from dejadit.training.network import TrainedNetwork
 from dejadit.training.recipes import Recipe
 
-State = list[tuple[Tensor, Tensor]]  # Each layer's hidden vector and cell.
+LayerStates = list[tuple[Tensor, Tensor]]  # Each layer's hidden vector and cell.
 
 
-class LstmNetwork(Network):
+class LstmNetwork(TrainedNetwork):
     start = START
 
     def __init__(self, recipe: Recipe, source_words: int, target_words: int) -> None:
@@ -56,7 +56,7 @@ class LstmNetwork(Network):
         logits: Tensor = self.output(torch.stack(outputs, 1))
         return logits
 
-    def _encode(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, State]:
+    def _encode(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, LayerStates]:
         tokens, real = self.padded(example.source for example in examples)
         lengths = torch.tensor([len(example.source) for example in examples])
         words = rnn.pack_padded_sequence(self.source_embeddings(tokens), lengths, True, False)

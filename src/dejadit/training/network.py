@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from dejadit.training.examples import Example
 
 
-class Network(nn.Module):
+class TrainedNetwork(nn.Module):
     start: int
 
     def logits(self, examples: Sequence[Example], fed: Tensor) -> Tensor:

@@ -5,22 +5,22 @@ import logging
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
+from dejadit.decoding.codec import TextCodec
 from dejadit.decoding.workers import core_count
 from dejadit.errors import DejaditError
-from dejadit.methods.codec import TextCodec
-from dejadit.models import lstm
+from dejadit.models.families import lstm
 from dejadit.training import examples
-from dejadit.training.job import Job
 from dejadit.training.loop import Loop
 from dejadit.training.lstm import LstmNetwork
-from dejadit.training.network import Network
-from dejadit.training.options import Device
+from dejadit.training.network import TrainedNetwork
+from dejadit.training.options import TrainingDevice
+from dejadit.training.session import Session
 from dejadit.training.transformer import TransformerNetwork
 
 _log = logging.getLogger(__name__)
 
 
-def accelerator_for(device: Device) -> Accelerator:
+def accelerator_for(device: TrainingDevice) -> Accelerator:
     """With bfloat16 wherever the hardware has it. T5 overflows in float16."""
     if device == "cuda" and not torch.cuda.is_available():
         raise DejaditError(
@@ -41,30 +41,32 @@ def accelerator_for(device: Device) -> Accelerator:
     return accelerator
 
 
-def train_neural(job: Job, accelerator: Accelerator) -> None:
-    torch.manual_seed(job.options.seed)
-    network, codec = _network(job)
-    job.history.parameters = sum(p.numel() for p in network.parameters() if p.requires_grad)
-    training, held = examples.tokenise(job.corpus, codec, job.record.matches)
-    if not job.base:
-        training += examples.with_stand_ins(job.corpus, codec)
+def train_neural(session: Session, accelerator: Accelerator) -> None:
+    torch.manual_seed(session.options.seed)
+    network, codec = _network(session)
+    session.history.parameters = sum(p.numel() for p in network.parameters() if p.requires_grad)
+    training, held = examples.tokenise(session.corpus, codec, session.record.matches)
+    if not session.base:
+        training += examples.with_stand_ins(session.corpus, codec)
     precision = "bfloat16" if accelerator.mixed_precision == "bf16" else "float32"
     shared = f" and in {accelerator.num_processes} processes" * (accelerator.num_processes > 1)
     where = f"{accelerator.device}, in {precision}{shared}"
-    _log.info(f"Training {job.history.parameters:,} parameters on {where}.")
+    _log.info(f"Training {session.history.parameters:,} parameters on {where}.")
     try:
-        Loop(job, accelerator, network, training, held).run()
+        Loop(session, accelerator, network, training, held).run()
     except torch.OutOfMemoryError as error:
         raise DejaditError("The GPU's memory is full. Lower --batch-tokens or --size.") from error
 
 
-def _network(job: Job) -> tuple[Network, TextCodec]:
-    architecture = job.options.architecture
+def _network(session: Session) -> tuple[TrainedNetwork, TextCodec]:
+    architecture = session.options.architecture
     if architecture == "lstm":
-        codec = job.codec(lstm.MAX_TOKENS)
+        codec = session.codec(lstm.MAX_TOKENS)
         sizes = (len(side.ids) for side in (codec.tokenizer.source, codec.tokenizer.target))
-        return LstmNetwork(job.recipe, *sizes), codec
-    network = TransformerNetwork(architecture, job.base or job.folder.candidate, bool(job.base))
+        return LstmNetwork(session.recipe, *sizes), codec
+    network = TransformerNetwork(
+        architecture, session.base or session.folder.candidate, bool(session.base)
+    )
     config = network.model.config
     limit = getattr(config, "max_position_embeddings", None) or getattr(config, "n_positions", 512)
-    return network, job.codec(limit)
+    return network, session.codec(limit)

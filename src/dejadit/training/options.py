@@ -7,8 +7,8 @@ from dejadit.errors import DejaditError
 
 Architecture = Literal["transformer", "rat-cat", "rat-sep", "rat-si", "lstm", "smt"]
 Size = Literal["tiny", "small", "paper"]
-Device = Literal["auto", "cpu", "cuda"]
-_CHOICES = {"architecture": Architecture, "size": Size, "device": Device}
+TrainingDevice = Literal["auto", "cpu", "cuda"]
+_CHOICES = {"architecture": Architecture, "size": Size, "device": TrainingDevice}
 _MOST_MATCHES = 30
 
 
@@ -26,7 +26,7 @@ class TrainingOptions:
     learning_rate: float | None = None
     held_out: int = 300
     seed: int = 0
-    device: Device = "auto"
+    device: TrainingDevice = "auto"
 
     def __post_init__(self) -> None:
         for name, kind in _CHOICES.items():

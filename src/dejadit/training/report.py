@@ -2,7 +2,7 @@
 
 from dejadit.evaluation.plots import line_plot
 from dejadit.evaluation.report import render
-from dejadit.models.trained import Record
+from dejadit.models.prepare.trained import Record
 from dejadit.training.history import History
 
 

@@ -10,29 +10,29 @@ from pathlib import Path
 
 import filelock
 
-from dejadit.checks.sensitive import read_rules
 from dejadit.errors import DejaditError, needs_extra
-from dejadit.formats.entry import Languages
+from dejadit.formats.sensitive import read_rules
 from dejadit.memory.memory import Memory
-from dejadit.models import hub
-from dejadit.models.direction import instruction
-from dejadit.models.prepare import read_vocabulary
-from dejadit.models.tokenizer import Tokenizer
-from dejadit.models.trained import Record
+from dejadit.models.hub import fetching
+from dejadit.models.preparation import read_vocabulary
+from dejadit.models.prepare.trained import Record
+from dejadit.models.tokenizers.direction import instruction
+from dejadit.models.tokenizers.word_level import tokenizer_for
 from dejadit.paths import StrPath
+from dejadit.text.languages import Languages
 from dejadit.training.corpus import describe_dropped, gather
 from dejadit.training.folder import Folder
 from dejadit.training.history import History
-from dejadit.training.job import Job
 from dejadit.training.options import TrainingOptions
 from dejadit.training.recipes import recipe_for
+from dejadit.training.session import Session
 
 _log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
 class _Trainer:
-    train: Callable[[Job], None]
+    train: Callable[[Session], None]
     is_main: bool = True  # Under torchrun, only one process writes.
     wait_for_all: Callable[[], None] = lambda: None
 
@@ -73,20 +73,20 @@ def train(
         + describe_dropped(corpus.dropped)
     )
     base = _base(options.base, corpus.languages) if options.base else None
-    job = Job(options, recipe, corpus, rules, folder, record, base, history)
+    session = Session(options, recipe, corpus, rules, folder, record, base, history)
     trainer.wait_for_all()
     if not trainer.is_main:
         trainer.wait_for_all()
-        trainer.train(job)
-        return job.history
+        trainer.train(session)
+        return session.history
     with _alone_in(folder):
-        job.describe_model()
+        session.describe_model()
         trainer.wait_for_all()
-        trainer.train(job)
-        job.history.finished = True
-        folder.publish_history(record, job.history)
+        trainer.train(session)
+        session.history.finished = True
+        folder.publish_history(record, session.history)
     folder.tidy()
-    return job.history
+    return session.history
 
 
 def _trainer(options: TrainingOptions) -> _Trainer:
@@ -104,11 +104,11 @@ def _trainer(options: TrainingOptions) -> _Trainer:
 
 
 def _base(name: str, languages: Languages) -> Path:
-    folder = hub.locate(name).folder
+    folder = fetching.locate(name).folder
     vocabulary = read_vocabulary(folder, name)
     if vocabulary.word_level:
         raise DejaditError(f"{name} cannot be a base. Use a Marian or T5 model.")
-    instruction(Tokenizer(vocabulary), languages, name, "--base")
+    instruction(tokenizer_for(vocabulary), languages, name, "--base")
     return folder
 
 

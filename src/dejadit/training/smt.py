@@ -12,12 +12,13 @@ import numpy as np
 from thot import alignment, common, translation
 
 from dejadit import progress
-from dejadit.models import phrases
-from dejadit.models.checkpoint import read_json
+from dejadit.models.families.phrases import MAX_TOKENS
+from dejadit.models.prepare.checkpoint import read_json
+from dejadit.models.runtime import phrases
 from dejadit.paths import staged
 from dejadit.training import examples
 from dejadit.training.history import Epoch
-from dejadit.training.job import Job
+from dejadit.training.session import Session
 from dejadit.training.tuning import Tuner
 from dejadit.training.vocabularies import write_json
 
@@ -31,10 +32,10 @@ _COUNT_BANDS, _BAND_WIDTH = 3, 10  # Thot weighs an order by how often its histo
 _log = logging.getLogger(__name__)
 
 
-def train_smt(job: Job) -> None:
+def train_smt(session: Session) -> None:
     """A resumed run keeps the tables, and tunes again from the last round's weights."""
-    started, folder = time.monotonic(), job.folder.candidate
-    training, held = examples.tokenise(job.corpus, job.codec(phrases.MAX_TOKENS), 0)
+    started, folder = time.monotonic(), session.folder.candidate
+    training, held = examples.tokenise(session.corpus, session.codec(MAX_TOKENS), 0)
     sources, targets, held_sources, held_targets = (
         [phrases.as_words(getattr(example, side)[:-1]) for example in part]
         for part in (training, held)
@@ -42,34 +43,34 @@ def train_smt(job: Job) -> None:
     )
     config = read_json(folder / "config.json")
     if "files" not in config:
-        _write_phrases(sources, targets, folder, job.folder.work / "alignments")
-        _write_ngrams(targets, held_targets, job.recipe.order, folder / phrases.NGRAMS)
+        _write_phrases(sources, targets, folder, session.folder.work / "alignments")
+        _write_ngrams(targets, held_targets, session.recipe.order, folder / phrases.NGRAMS)
         tables = [*folder.glob(f"{phrases.PHRASES}*"), *folder.glob(f"{phrases.NGRAMS}*")]
         config |= {"files": {path.name: path.stat().st_size for path in sorted(tables)}}
         config |= {"jumps": _JUMPS, "weights": _FIRST_WEIGHTS}
-        _save_config(job, config)
-    job.history = job.folder.history() or job.history
-    earlier = job.history.epochs[-1].seconds if job.history.epochs else 0
+        _save_config(session, config)
+    session.history = session.folder.history() or session.history
+    earlier = session.history.epochs[-1].seconds if session.history.epochs else 0
     perplexity = _perplexity(folder / phrases.NGRAMS, held_targets)
-    thot, tuner = phrases.Thot(folder, _JUMPS), Tuner(held_targets, job.options.seed)
-    rounds = range(len(job.history.epochs) + 1, job.recipe.epochs + 1)
+    thot, tuner = phrases.Thot(folder, _JUMPS), Tuner(held_targets, session.options.seed)
+    rounds = range(len(session.history.epochs) + 1, session.recipe.epochs + 1)
     with progress.task("Tuning", len(rounds)) as advance:
         for number in rounds:
             config["weights"] = _tune(thot, tuner, held_sources, config["weights"])
-            _save_config(job, config)
+            _save_config(session, config)
             seconds = earlier + time.monotonic() - started
-            epoch = Epoch(number, number, None, None, perplexity, *job.score(), seconds)
-            job.history.epochs.append(epoch)
-            job.publish(epoch)
+            epoch = Epoch(number, number, None, None, perplexity, *session.score(), seconds)
+            session.history.epochs.append(epoch)
+            session.publish(epoch)
             advance(1)
-            if job.history.epochs_without_gain() >= job.recipe.patience:
+            if session.history.epochs_without_gain() >= session.recipe.patience:
                 break
 
 
-def _save_config(job: Job, config: object) -> None:
-    with staged(job.folder.work / "config.json") as scratch:
+def _save_config(session: Session, config: object) -> None:
+    with staged(session.folder.work / "config.json") as scratch:
         write_json(scratch, config)
-    (job.folder.work / "config.json").replace(job.folder.candidate / "config.json")
+    (session.folder.work / "config.json").replace(session.folder.candidate / "config.json")
 
 
 def _tune(

@@ -9,15 +9,15 @@ import torch
 import transformers
 from torch import Tensor
 
-from dejadit.models.passages import Passage, lay_out
-from dejadit.models.trained import SECOND_ENCODER
+from dejadit.models.prepare.trained import SECOND_ENCODER
+from dejadit.models.runtime.passages import Passage, lay_out
 from dejadit.training.examples import Example
-from dejadit.training.network import Network
+from dejadit.training.network import TrainedNetwork
 
 _LENGTH_RATIO = 1.4  # Passages that differ more in length are encoded apart, to save padding.
 
 
-class TransformerNetwork(Network):
+class TransformerNetwork(TrainedNetwork):
     def __init__(self, architecture: str, folder: Path, pretrained: bool) -> None:
         super().__init__()
         self._architecture = architecture

@@ -12,10 +12,10 @@ from typing import Any
 
 import sentencepiece
 
-from dejadit.models import word_level
-from dejadit.models.checkpoint import read_json
-from dejadit.models.prepare import family_of
-from dejadit.models.vocabulary import pieces_of
+from dejadit.models.families import family_of
+from dejadit.models.prepare.checkpoint import read_json
+from dejadit.models.tokenizers import word_level
+from dejadit.models.tokenizers.vocabulary import pieces_of
 from dejadit.training.corpus import Corpus
 from dejadit.training.options import Architecture
 from dejadit.training.recipes import Recipe

@@ -1,44 +1,22 @@
-"""Files that are translated. One module per format; this is the list of them."""
+"""Files that are translated. One module for each format."""
 
 import importlib
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Request
-
-XLIFF = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf")
-FORMATS = {
-    ending: module
-    for module, endings in {
-        "xliff": XLIFF,
-        "po": (".po", ".pot"),
-        "json_messages": (".json", ".arb"),
-        "android": (".xml",),
-        "html": (".html", ".htm", ".xhtml"),
-        "markdown": (".md", ".markdown"),
-        "docx": (".docx",),
-        "srt": (".srt",),
-        "delimited": (".csv", ".tsv"),
-        "xlsx": (".xlsx",),
-        "text": (".txt",),
-    }.items()
-    for ending in endings
-}
-# Read as lines of text, these would come out broken.
-_NOT_TEXT = (
-    ".pdf .doc .rtf .odt .pptx .xls .ods .tmx .tbx .mo .yaml .yml .properties .strings .resx .ts"
-)
+from dejadit.formats.documents.base import Document, ReadOptions
+from dejadit.formats.registry import endings, format_of
 
 
-def format_of(path: Path) -> str:
-    if path.suffix.lower() in _NOT_TEXT.split():
-        raise DejaditError(f"Cannot translate {path}. The formats are {', '.join(FORMATS)}.")
-    return FORMATS.get(path.suffix.lower(), "text")
+def reader_name(path: Path) -> str:
+    if not (name := format_of(path).document):
+        raise DejaditError(f"Cannot translate {path}. The formats are {endings('document')}.")
+    return name
 
 
-def read(request: Request) -> Document:
-    module = importlib.import_module(f"{__name__}.{format_of(request.path)}")
-    document: Document = module.read(request)
+def read(options: ReadOptions) -> Document:
+    module = importlib.import_module(f"{__name__}.{reader_name(options.path)}")
+    document: Document = module.read(options)
     seen: dict[str, int] = {}
     for number, slot in enumerate(document.slots, 1):
         slot.key = slot.key or str(number)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile, escape
@@ -20,20 +20,20 @@ _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 _FOLDER = re.compile(r"values-(?:b\+([\w+]+)|([a-z]{2,3})(?:-r([A-Z]{2}))?)(?:-.*)?")
 
 
-def read(request: Request) -> Document:
-    file, slots = _load(request.path), list[Slot]()
+def read(options: ReadOptions) -> Document:
+    file, slots = _load(options.path), list[Slot]()
     for node in file.root.elements(*_KINDS):
         if node.get("translatable") == "false":
             continue
         name, items = node.get("name"), node.elements("item")
-        if node.name == "plurals" and request.target:
-            slots += _plural_slots(file, node, request.target)
+        if node.name == "plurals" and options.target:
+            slots += _plural_slots(file, node, options.target)
         elif node.name == "string":
             slots += _slot(file, node, name)
         else:
             for number, item in enumerate(items):
                 slots += _slot(file, item, f"{name}[{item.get('quantity') or number}]")
-    folder = _FOLDER.fullmatch(request.path.absolute().parent.name)
+    folder = _FOLDER.fullmatch(options.path.absolute().parent.name)
     language = folder and parse_tag("-".join(filter(None, folder.groups())).replace("+", "-"))
 
     def save() -> bytes:

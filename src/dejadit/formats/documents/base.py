@@ -33,7 +33,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadOptions:
     """What the reader of a file is told."""
 
     path: Path

@@ -4,13 +4,13 @@ import re
 
 from dejadit.formats import table
 from dejadit.formats.documents import sheet
-from dejadit.formats.documents.base import Document, Request
+from dejadit.formats.documents.base import Document, ReadOptions
 from dejadit.formats.documents.source_text import SourceText, Span
 
 
-def read(request: Request) -> Document:
-    source, rows = SourceText.read(request.path), list(table.read_rows(request.path))
-    separator, quoted = table.dialect(request.path)
+def read(options: ReadOptions) -> Document:
+    source, rows = SourceText.read(options.path), list(table.read_rows(options.path))
+    separator, quoted = table.dialect(options.path)
     bare = f"[^{re.escape(separator)}\r\n]*"
     cell = re.compile(f' *"(?:[^"]|"")*+"|{bare}' if quoted else bare)
 
@@ -26,5 +26,5 @@ def read(request: Request) -> Document:
                 return
         source.replace(span, text)
 
-    slots = list(sheet.slots("", rows, request, put))
+    slots = list(sheet.slots("", rows, options, put))
     return Document(slots, source.save, sheet.languages(rows), bilingual=True)

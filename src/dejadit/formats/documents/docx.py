@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.package import Package
 from dejadit.formats.documents.source_text import Piece, Span
@@ -20,8 +20,8 @@ _WORD_LIKE = ("sym", "fldSimple", "oMath", "object", "field")
 _STYLE = "style"
 
 
-def read(request: Request) -> Document:
-    package, slots = Package(request.path), []
+def read(options: ReadOptions) -> Document:
+    package, slots = Package(options.path), []
     for name in (package.main(), *filter(_PARTS.fullmatch, package.names)):
         file = package.part(name)
         paragraphs = (node for node in file.root.find("p") if node.prefix == file.root.prefix)

@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline, trimmed
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.languages import parse_tag
@@ -42,13 +42,13 @@ class _Token(NamedTuple):
     span: Span
 
 
-def read(request: Request) -> Document:
-    source = SourceText.read(request.path)
+def read(options: ReadOptions) -> Document:
+    source = SourceText.read(options.path)
     page = Page(source, Span(0, len(source.text)))
 
     def save() -> bytes:
-        if page.language and request.target and source.is_edited():
-            source.replace(page.language, f'"{request.target}"')
+        if page.language and options.target and source.is_edited():
+            source.replace(page.language, f'"{options.target}"')
         return source.save(markup=True)
 
     declared = page.language and parse_tag(source.text[slice(*page.language)].strip("\"'"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.languages import header_language
 from dejadit.text.segment import Segment
@@ -26,8 +26,8 @@ class _Value:
     members: dict[str, "_Value"] = field(default_factory=dict)
 
 
-def read(request: Request) -> Document:
-    source, root = _load(request.path)
+def read(options: ReadOptions) -> Document:
+    source, root = _load(options.path)
     escaped = "\\u" in source.text and source.text.isascii()
 
     def fill(span: Span, target: Segment, mark: Mark) -> None:
@@ -44,7 +44,7 @@ def read(request: Request) -> Document:
         )
         for key, value in _messages(root, ())
     ]
-    return Document(slots, source.save, merge=_merge, named=header_language(request.path.stem))
+    return Document(slots, source.save, merge=_merge, named=header_language(options.path.stem))
 
 
 def _load(path: Path) -> tuple[SourceText, _Value]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.html import Page
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import SourceText, Span
@@ -23,8 +23,8 @@ _KEPT = re.compile(r"(^\[[ xX]\] |\[\^[^\]\s]+\]:?|^\[![A-Z]+\]| ?\{#[\w-]+\}$)"
 _TAG = re.compile(r"<(/?)(\w+)[^>]*?(/?)>")
 
 
-def read(request: Request) -> Document:
-    source = SourceText.read(request.path)
+def read(options: ReadOptions) -> Document:
+    source = SourceText.read(options.path)
     front = _FRONT_MATTER.match(source.text)
     position = front.end() if front else 0
     later = (start for start in source.line_starts if start > position)

@@ -11,7 +11,7 @@ from babel.messages.plurals import get_plural
 
 from dejadit.errors import DejaditError
 from dejadit.formats import gettext
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span, read_bytes
 from dejadit.text import placeholders, plurals
 from dejadit.text.segment import Segment
@@ -24,26 +24,26 @@ _ENTRY = re.compile(
 )
 
 
-def read(request: Request) -> Document:
-    return _Catalogue(request).document()
+def read(options: ReadOptions) -> Document:
+    return _Catalogue(options).document()
 
 
 class _Catalogue:
-    def __init__(self, request: Request) -> None:
-        self._request, self._parsed = request, gettext.load(request.path)
-        content = read_bytes(request.path)
+    def __init__(self, options: ReadOptions) -> None:
+        self._options, self._parsed = options, gettext.load(options.path)
+        content = read_bytes(options.path)
         encoding = "utf-8-sig" if content.startswith(b"\xef\xbb\xbf") else self._parsed.encoding
-        self._source = SourceText(request.path, content, encoding)
+        self._source = SourceText(options.path, content, encoding)
         self._places = list(_ENTRY.finditer(self._source.text))
         self._messages = [message for message in self._parsed if not message.obsolete]
         headed = len(self._places) == len(self._messages) + 1
         self._header = self._places.pop(0) if headed else None
         if len(self._places) != len(self._messages):
-            raise DejaditError(f"{request.path} is not a valid catalogue. Check it with msgfmt.")
+            raise DejaditError(f"{options.path} is not a valid catalogue. Check it with msgfmt.")
         self._fields: dict[str, str] = {}
         self._forms = gettext.plural_forms(self._parsed.metadata.get("Plural-Forms", ""))
         if not self._forms and any(message.msgid_plural for message in self._messages):
-            self._fields["Plural-Forms"] = _plural_rule(request.target)
+            self._fields["Plural-Forms"] = _plural_rule(options.target)
             self._forms = gettext.plural_forms(self._fields["Plural-Forms"])
         self._filled = False
 
@@ -51,7 +51,7 @@ class _Catalogue:
         pairs = zip(self._messages, self._places, strict=True)
         slots = [slot for message, place in pairs for slot in self._slots(message, place)]
         source, target = gettext.declared(self._parsed)
-        return Document(slots, self._save, (source or self._request.source or "en", target), True)
+        return Document(slots, self._save, (source or self._options.source or "en", target), True)
 
     def _slots(self, message: Any, place: re.Match[str]) -> Iterator[Slot]:
         context, marks = message.msgctxt or "", list[Mark]()
@@ -115,8 +115,8 @@ class _Catalogue:
         if not self._filled:
             return self._source.save()
         header, fields = self._parsed.metadata, self._fields
-        if self._request.target and not gettext.declared(self._parsed)[1]:
-            fields["Language"] = self._request.target.replace("-", "_")
+        if self._options.target and not gettext.declared(self._parsed)[1]:
+            fields["Language"] = self._options.target.replace("-", "_")
         try:
             self._source.render().encode(header.get("Content-Type", "").partition("charset=")[2])
         except (LookupError, UnicodeError):
@@ -125,7 +125,7 @@ class _Catalogue:
             self._forms or gettext.plural_forms(header["Plural-Forms"])
         ):
             fields["Plural-Forms"] = _plural_rule(
-                self._request.target, "nplurals=2; plural=n != 1;"
+                self._options.target, "nplurals=2; plural=n != 1;"
             )
         if fields:
             text = "".join(f"{name}: {value}\n" for name, value in (header | fields).items())

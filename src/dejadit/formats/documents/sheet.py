@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from dejadit.errors import DejaditError
 from dejadit.formats import table, tsv
-from dejadit.formats.documents.base import Mark, Request, Slot
+from dejadit.formats.documents.base import Mark, ReadOptions, Slot
 from dejadit.text.languages import acceptable_tags
 from dejadit.text.segment import Segment
 
@@ -16,10 +16,10 @@ def languages(rows: Sequence[table.Row]) -> tuple[str | None, str | None]:
     return tsv.declared(tsv.find_header(rows))
 
 
-def slots(name: str, rows: Sequence[table.Row], request: Request, put: Put) -> Iterator[Slot]:
+def slots(name: str, rows: Sequence[table.Row], options: ReadOptions, put: Put) -> Iterator[Slot]:
     if not rows:
         return
-    top, source, target, context = _columns(rows, request)
+    top, source, target, context = _columns(rows, options)
     heading = next((cells for line, cells in rows if line == top), None)
     for line, cells in rows:
         text, existing, hint = table.pick(cells, (source, target, context))
@@ -29,25 +29,25 @@ def slots(name: str, rows: Sequence[table.Row], request: Request, put: Put) -> I
         def fill(translation: Segment, mark: Mark, line: int = line) -> None:
             put(line, target, translation.text)
             if heading and not table.pick(heading, [target])[0].strip():
-                put(top, target, request.columns[1] or request.target or "target")
+                put(top, target, options.columns[1] or options.target or "target")
 
         known = Segment(existing) if existing.strip() else None
         yield Slot(f"{name}{line}", Segment(text), fill, known, hint, line, reviewed=True)
 
 
-def _columns(rows: Sequence[table.Row], request: Request) -> tuple[int, int, int, int]:
+def _columns(rows: Sequence[table.Row], options: ReadOptions) -> tuple[int, int, int, int]:
     """The header's line (or 0), and the columns of source, target and context."""
     header = tsv.find_header(rows, fewest=1)
     top, roles = (header.line, dict(header.roles)) if header else (0, {})
     tags = header.languages if header else {}
-    for role, language in (("source", request.source), ("target", request.target)):
+    for role, language in (("source", options.source), ("target", options.target)):
         if found := acceptable_tags(language, tags) if language else []:
             roles[role] = tags[found[0]]
-    if not request.source and tags:
+    if not options.source and tags:
         roles.setdefault("source", next(iter(tags.values())))
-    for role, name in zip(("source", "target"), request.columns, strict=True):
+    for role, name in zip(("source", "target"), options.columns, strict=True):
         if name:
-            line, roles[role] = _named(rows, name, request, new=role == "target")
+            line, roles[role] = _named(rows, name, options, new=role == "target")
             top = max(top, line)
     width = max(
         len(cells) - next(i for i, c in enumerate(reversed(cells)) if c.strip())
@@ -55,15 +55,17 @@ def _columns(rows: Sequence[table.Row], request: Request) -> tuple[int, int, int
     )
     if "source" not in roles and (top or width > 2):
         cause = "does not say which column holds the source. Name it with --source-column"
-        raise DejaditError(f"{request.path} {cause}.")
+        raise DejaditError(f"{options.path} {cause}.")
     source = roles.get("source", 0)
     target = roles.get("target", -1 if top or source else 1)
     if target == source:
-        raise DejaditError(f"{request.path}: source and target are the same column. Name another.")
+        raise DejaditError(f"{options.path}: source and target are the same column. Name another.")
     return top, source, width if target < 0 else target, roles.get("context", -1)
 
 
-def _named(rows: Sequence[table.Row], name: str, request: Request, new: bool) -> tuple[int, int]:
+def _named(
+    rows: Sequence[table.Row], name: str, options: ReadOptions, new: bool
+) -> tuple[int, int]:
     """By heading, by letter or by number. A target heading that is not there is a new column."""
     for line, cells in rows[: tsv.HEADER_WITHIN]:
         if (
@@ -80,4 +82,4 @@ def _named(rows: Sequence[table.Row], name: str, request: Request, new: bool) ->
         return 0, int(name) - 1 if name.isdigit() else ord(name) - ord("A")
     if new:
         return 0, -1
-    raise DejaditError(f"{request.path} has no column {name!r}. Its first row is {rows[0][1]}.")
+    raise DejaditError(f"{options.path} has no column {name!r}. Its first row is {rows[0][1]}.")

@@ -34,9 +34,8 @@ class SourceText:
     def __init__(self, name: object, content: bytes, encoding: str | None = None) -> None:
         self.name, self._content = name, content
         with reading(name):
-            stream = decode(io.BytesIO(content))
-            self.encoding = encoding or stream.encoding
-            self.text = content.decode(encoding) if encoding else stream.read()
+            self.encoding = encoding or decode(io.BytesIO(content)).encoding
+            self.text = content.decode(self.encoding)
         self.newline = "\r\n" if "\r\n" in self.text[:10_000] else "\n"
         self._edits: dict[Span, list[Piece]] = {}
 

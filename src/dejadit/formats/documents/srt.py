@@ -6,7 +6,7 @@ import re
 import regex
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
 from dejadit.text.sentences import halve
@@ -19,11 +19,11 @@ _PASSAGE = regex.compile(
 _LONGEST_LINE = 42
 
 
-def read(request: Request) -> Document:
-    source = SourceText.read(request.path)
+def read(options: ReadOptions) -> Document:
+    source = SourceText.read(options.path)
     cues = list(_CUE.finditer(source.text))
     if source.text.strip() and not cues:
-        raise DejaditError(f"{request.path} has no line of times, so it holds no SubRip subtitles.")
+        raise DejaditError(f"{options.path} has no line of times, so it holds no SubRip subtitles.")
 
     def fill(span: Span, wrapped: bool, target: Segment, mark: Mark) -> None:
         text = " ".join(target.text.splitlines())

@@ -4,16 +4,16 @@ import functools
 import re
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, Request, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.formats.plain_text import on_one_line
 from dejadit.text.segment import Segment
 
 
-def read(request: Request) -> Document:
-    source = SourceText.read(request.path)
+def read(options: ReadOptions) -> Document:
+    source = SourceText.read(options.path)
     if "\0" in source.text:
-        raise DejaditError(f"{request.path} is not a text file, nor of a format that is read.")
+        raise DejaditError(f"{options.path} is not a text file, nor of a format that is read.")
     source.encoding = "utf-8"
 
     def fill(span: Span, target: Segment, mark: Mark) -> None:

@@ -5,14 +5,14 @@ import re
 from dejadit.errors import DejaditError
 from dejadit.formats import spreadsheet
 from dejadit.formats.documents import sheet
-from dejadit.formats.documents.base import Document, Request, Slot
+from dejadit.formats.documents.base import Document, ReadOptions, Slot
 from dejadit.formats.documents.package import Package
 from dejadit.formats.documents.source_text import Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 
 
-def read(request: Request) -> Document:
-    package = Package(request.path)
+def read(options: ReadOptions) -> Document:
+    package = Package(options.path)
     links, listed = package.related(package.main()), package.part(package.main()).root.find("sheet")
     parts = {
         node.get("name"): links[node.get("id")][1] for node in listed if node.get("id") in links
@@ -20,9 +20,9 @@ def read(request: Request) -> Document:
     slots: list[Slot] = []
     languages: tuple[str | None, str | None] = (None, None)
     errors = []
-    for name, rows in spreadsheet.read_sheets(request.path).items():
+    for name, rows in spreadsheet.read_sheets(options.path).items():
         try:
-            slots += sheet.slots(f"{name}!", rows, request, _Cells(package.part(parts[name])).put)
+            slots += sheet.slots(f"{name}!", rows, options, _Cells(package.part(parts[name])).put)
         except DejaditError as error:  # Such as a sheet of notes.
             errors.append(error)
         languages = languages if any(languages) else sheet.languages(rows)

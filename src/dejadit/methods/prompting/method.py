@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from dejadit.decoding.alignment import align
+from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
-from dejadit.methods.alignment import align
 from dejadit.methods.base import Draft, PlainPlan, Plan
-from dejadit.methods.codec import Codec
 from dejadit.methods.prompting.cleaning import clean
 from dejadit.methods.prompting.fragments import fragments
 from dejadit.methods.prompting.templates import lead
-from dejadit.methods.spelling import spell
+from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 from dejadit.text.words import fuzzy_score, letter_words
@@ -23,7 +23,7 @@ _TIES = 5
 _EARLIEST_END = 0.5  # As a share of the sentence's tokens. Models like to stop after the prefix.
 
 
-class Example(NamedTuple):
+class Prompt(NamedTuple):
     match: Match
     texts: tuple[str, str]  # As the model reads and writes them.
 
@@ -33,7 +33,7 @@ class _PromptPlan:
     codec: Codec
     request: Request
     sentence: str
-    example: Example
+    example: Prompt
     prefix: str
 
     def revise(self, output: Output) -> Plan | None:
@@ -64,9 +64,9 @@ class Prompting:
             for number, sentence in enumerate(sentences)
         ]
 
-    def examples(self, sentences: Sequence[Protected]) -> dict[int, Example]:
+    def examples(self, sentences: Sequence[Protected]) -> dict[int, Prompt]:
         """The best match of each sentence that has one. Punctuation and numbers only break ties."""
-        best: dict[int, tuple[tuple[float, float], Example]] = {}
+        best: dict[int, tuple[tuple[float, float], Prompt]] = {}
         for memory in self._memories:
             index = memory.index(letter_words)
             rankings = [index.top(s.original, _TIES, self._threshold) for s in sentences]
@@ -77,10 +77,10 @@ class Prompting:
                     rank = (ranking[0][1], fuzzy_score(sentence.original, unit.source.text))
                     if number not in best or rank > best[number][0]:
                         match = Match.of(unit, sentence.original, rank[1])
-                        best[number] = (rank, Example(match, self._codec.unit_texts(unit)))
+                        best[number] = (rank, Prompt(match, self._codec.unit_texts(unit)))
         return {number: example for number, (_, example) in best.items()}
 
-    def leads(self, sentences: Sequence[str], examples: Sequence[Example]) -> list[tuple[str, str]]:
+    def leads(self, sentences: Sequence[str], examples: Sequence[Prompt]) -> list[tuple[str, str]]:
         """What goes before each sentence, and before its translation."""
         pair, template = self._codec.languages, self._options.template
         matches = [example.texts for example in examples]
@@ -101,11 +101,11 @@ class Prompting:
             leads.append((source, target))
         return leads
 
-    def _plan(self, sentence: str, example: Example | None, leads: tuple[str, str]) -> Plan:
+    def _plan(self, sentence: str, example: Prompt | None, leads: tuple[str, str]) -> Plan:
         codec, plain = self._codec, self._codec.request(sentence)
         source, prefix = (
             codec.source_tokens(leads[0] + sentence),
-            codec.tokenizer.target.encode(leads[1]),
+            [*plain.prefix, *codec.tokenizer.target.encode(leads[1])],
         )
         own, room = len(plain.source) - plain.skip, codec.model.max_tokens - len(prefix)
         if not (example and all(leads)) or len(source) == codec.model.max_tokens or room < 2 * own:

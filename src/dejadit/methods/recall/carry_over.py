@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dejadit.methods.codec import Codec
-from dejadit.methods.recall.source_words import CONTENT
-from dejadit.methods.recall.states import LOGIT, TOKEN, UnitStates
+from dejadit.decoding.codec import Codec
+from dejadit.methods.recall.source_words import SOURCE_WORD
+from dejadit.methods.recall.states import Stored, UnitStates
 from dejadit.text.stems import common_words
 from dejadit.text.words import letter_words
 
@@ -33,10 +33,10 @@ def drops_a_new_word(
 
 
 def carried_over(
-    codec: Codec, states: UnitStates, unit: bytes, source: Sequence[int], output: Sequence[int]
+    codec: Codec, states: UnitStates, unit: Stored, source: Sequence[int], output: Sequence[int]
 ) -> int | None:
     """The first token of a word that is the match's alone, if only the input has new words."""
-    own = [word for _, word in _words(codec, states.split(unit)[1][:, TOKEN].tolist())]
+    own = [word for _, word in _words(codec, unit.table["token"].tolist())]
     said = {_known_start(word, own) for _, word in _words(codec, output)}
     return None if None in said else fallen_word(codec, states, unit, source, said.__contains__)
 
@@ -44,16 +44,18 @@ def carried_over(
 def fallen_word(
     codec: Codec,
     states: UnitStates,
-    unit: bytes,
+    unit: Stored,
     source: Sequence[int],
     matters: Callable[[Word], object],
 ) -> int | None:
     """The first token of a word of the unit that the model expects far less for this source."""
-    head, table = states.split(unit)
-    if not {word for word in states.source_words(source) if word & CONTENT} - set(head.tolist()):
+    table, theirs = unit.table, np.frombuffer(unit.words, SOURCE_WORD)["id"].tolist()
+    if all(
+        word in theirs for word, is_content in states.source_words(source).tolist() if is_content
+    ):
         return None
-    target = table[:, TOKEN].tolist()
-    change = codec.model.force([(source, target)])[0].logits - table.view(np.float32)[:, LOGIT]
+    target = table["token"].tolist()
+    change = codec.force([(source, target)])[0].logits - table["logit"]
     words = [(i, word) for i, word in _words(codec, target) if matters(word)]
     fall, word = min(
         ((change[i : i + len(w)].cumsum().min(), w) for i, w in words), default=(0, ())

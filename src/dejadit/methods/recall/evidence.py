@@ -1,182 +1,139 @@
 """All that recall knows for one sentence, laid out so that one compiled call serves a batch."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 
-from dejadit.arrays import Array, Floats, Ints, ints, kernel
-from dejadit.methods.recall.source_words import CONTENT
-from dejadit.methods.recall.states import COPIED, HEADER_WORDS, LINKS, LOGIT
+from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, pointer, starts_of
+from dejadit.decoding.request import Evidence
+from dejadit.methods.recall.source_words import SOURCE_WORD
+from dejadit.methods.recall.states import LINK_COUNT, STATE, Stored
+from dejadit.methods.recall.weights import GateWeights
 
-if TYPE_CHECKING:
-    from dejadit.methods.recall.gate import GateWeights
-
-MAX_UNITS = 31  # One bit each in `holders`.
-NO_TOKEN, EVERY_TOKEN = -1, -2
-UNRELATED, RELATED = 1, 2
-NO_EVIDENCE = (0, 0, 0, 0, 0, 0, 0)
-# A unit's traits. A target that does not translate its source has low logits, and little attention
-# to any word; each mean is given again against the units' median.
-_SCORE, FIT, FIT_AMONG_UNITS, GRIP, GRIP_AMONG_UNITS, OPENING, COPIES, _TRAITS = range(8)
+MAX_UNITS = 31  # A set of units is a bit for each.
+NO_EVIDENCE = (0,) * 10
 _EXTRAS = 6
 _RELATED_SCORE, _RELATED_WORDS = 0.34, 0.8  # The best unit's, or the share that any unit has.
 
+# A target that does not translate its source has low logits, and little attention to any word.
+_UNIT = np.dtype(
+    [
+        ("first", "i4"),  # Its first state.
+        ("length", "i4"),
+        ("score", "f4"),
+        ("fit", "f4"),  # The mean logit.
+        ("fit_among_units", "f4"),
+        ("opening_fit", "f4"),
+        ("link_strength", "f4"),
+        ("link_strength_among_units", "f4"),
+        ("copy_share", "f4"),
+        ("extras", "i4", _EXTRAS),  # The holders of its content words that the input lacks.
+    ]
+)
+# A word's holders are the set of units whose source has it.
+_INPUT_WORD = np.dtype([("id", "i4"), ("holders", "i4"), ("is_content", "?")], align=True)
 
-class Evidence:
-    """Flat arrays, and a handle by which compiled code finds them. Keep it alive meanwhile."""
 
-    def __init__(
-        self,
-        units: Sequence[bytes],
-        width: int,
-        scores: Sequence[float],
-        copy: Sequence[int],
-        words: Sequence[int],
-        doubt: int,
-        weights: "GateWeights",
-    ) -> None:
-        """The gate counts for less wherever the token `doubt` is a candidate."""
-        self.weights = weights
-        stored = np.frombuffer(b"".join(units), np.int32)
-        sizes = ints([len(unit) // 4 for unit in units])
-        self._states, counts = _assemble(stored, sizes, width, ints(words))
-        holders, extras = _compare_words(stored, sizes, ints(words))
-        known = holders[ints(words) & CONTENT > 0] > 0
-        self.is_related = max(scores) >= _RELATED_SCORE or known.sum() > _RELATED_WORDS * len(known)
-        self.stance = (RELATED if self.is_related else UNRELATED, doubt)
-        traits = _traits(self._states, counts, np.array(scores, np.float32)).view(np.int32)
-        self._facts = np.concatenate(
-            [counts, traits.ravel(), extras, words, holders, ints(copy)], dtype=np.int32
-        )
-        addresses = (self._states.ctypes.data, self._facts.ctypes.data)
-        self.handle = (*addresses, *self._states.shape, len(units), len(words), len(copy))
+class Doubt(NamedTuple):
+    """Where the gate counts for less: wherever `token` is a candidate, or everywhere."""
+
+    token: int = -1
+    everywhere: bool = False
 
 
 class Facts(NamedTuple):
-    states: Array  # [state, field], unit after unit. A link to a word not in the input is negative.
-    counts: Array  # [unit] states
-    scores: Array  # [unit] fuzzy score
-    traits: Floats  # [unit, trait]
-    extras: Array  # [unit, word] the holders of its content words that the input lacks; then 0
-    words: Array  # [source position] the input's word there
-    holders: Array  # [source position] a bit for each unit whose source has that word
-    copy: Array  # The input, in target tokens: what a copy of it would look like.
+    states: Array  # Unit after unit.
+    keys: Array  # [state, byte]
+    units: Array
+    words: Array  # For each source position.
+    copy: Ints  # The input, in target tokens: what a copy of it would look like.
 
 
-@kernel
-def _assemble(stored: Array, sizes: Ints, width: int, words: Ints) -> tuple[Array, Ints]:
-    states = np.empty(len(stored), np.int32)
-    counts = np.zeros(len(sizes), np.int64)
-    start = filled = 0
-    for unit, size in enumerate(sizes):
-        fields = stored[start + 1 + stored[start] : start + size]
-        place = states[filled : filled + len(fields)]
-        for i in range(len(fields)):
-            place[i] = fields[i]
-        counts[unit] = len(fields) // width
-        start, filled = start + size, filled + len(fields)
-    table = states[:filled].reshape(-1, width)
-    for state in range(len(table)):
-        for field in range(LINKS, HEADER_WORDS):
-            if not count_of(words, table[state, field] >> 8):
-                table[state, field] *= -1
-    return table, counts
+class UnitEvidence(Evidence):
+    """The facts, and a handle by which compiled code finds them. Keep it alive meanwhile."""
 
-
-@kernel
-def _traits(states: Array, counts: Ints, scores: Floats) -> Floats:
-    traits, start = np.empty((len(counts), _TRAITS), np.float32), 0
-    for unit, count in enumerate(counts):
-        traits[unit, _SCORE] = scores[unit]
-        traits[unit, FIT] = states.view(np.float32)[start : start + count, LOGIT].mean()
-        traits[unit, COPIES] = states[start : start + count, COPIED].mean()
-        traits[unit, GRIP] = (np.abs(states[start : start + count, LINKS]) & 255).mean() / 256
-        traits[unit, OPENING] = states.view(np.float32)[start, LOGIT] - traits[unit, FIT]
-        start += count
-    traits[:, FIT_AMONG_UNITS] = traits[:, FIT] - np.median(traits[:, FIT])
-    traits[:, GRIP_AMONG_UNITS] = traits[:, GRIP] / (np.median(traits[:, GRIP]) + 0.01)
-    return traits
-
-
-@kernel
-def _compare_words(stored: Array, sizes: Ints, words: Ints) -> tuple[Ints, Ints]:
-    starts = np.cumsum(sizes) - sizes
-    holders, extras = np.zeros(len(words), np.int64), np.zeros((len(sizes), _EXTRAS), np.int64)
-    for position, word in enumerate(words):
-        holders[position] = _holders(stored, starts, word)
-    for unit, start in enumerate(starts):
-        found = 0
-        for i in range(start + 1, start + 1 + stored[start]):
-            word = stored[i]
-            if (
-                found < _EXTRAS
-                and word & CONTENT
-                and word != stored[i - 1]
-                and not count_of(words, word)
-            ):
-                extras[unit, found] = _holders(stored, starts, word)
-                found += 1
-    return holders, extras.ravel()
-
-
-@kernel
-def _holders(stored: Array, starts: Ints, word: int) -> int:
-    bits = 0
-    for unit, start in enumerate(starts):
-        bits |= (count_of(stored[start + 1 : start + 1 + stored[start]], word) > 0) << unit
-    return bits
-
-
-@kernel
-def count_of(values: Array, value: int) -> int:
-    count = 0
-    for other in values:
-        count += other == value
-    return count
-
-
-@kernel
-def link_shares(states: Array, state: int) -> tuple[float, float, float]:
-    """A state's attention on present content words, on absent ones, and on other absent words."""
-    present = absent = minor = 0.0
-    for field in range(LINKS, HEADER_WORDS):
-        link = states[state, field]
-        share, content = (abs(link) & 255) / 256, (abs(link) >> 8) & CONTENT
-        present += share * (link > 0) * content
-        absent += share * (link < 0) * content
-        minor += share * (link < 0) * (1 - content)
-    return present, absent, minor
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _pointer(_: Any, address: Any) -> Any:
-    kind = numba.types.CPointer(numba.types.int32)
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(kind))
-
-    return kind(address), generate
+    def __init__(
+        self,
+        units: Sequence[Stored],
+        scores: Sequence[float],
+        copy: Sequence[int],
+        words: Array,
+        doubt: Doubt,
+        weights: GateWeights,
+    ) -> None:
+        self.weights, self.doubt = weights, doubt
+        states = np.frombuffer(bytearray().join(unit.states for unit in units), STATE)
+        keys = np.frombuffer(b"".join(unit.keys for unit in units), np.uint8)
+        sources = np.frombuffer(b"".join(unit.words for unit in units), SOURCE_WORD)
+        starts = starts_of([len(unit.states) // STATE.itemsize for unit in units])
+        table = _describe_units(states, starts, np.array(scores, np.float32))
+        starts = starts_of([len(unit.words) // SOURCE_WORD.itemsize for unit in units])
+        held = _compare_words(table, states, sources, starts, words)
+        known = held["holders"][held["is_content"]] > 0
+        self.is_related = max(scores) >= _RELATED_SCORE or known.sum() > _RELATED_WORDS * len(known)
+        self._facts = Facts(states, keys.reshape(len(states), -1), table, held, ints(copy))
+        addresses = (array.ctypes.data for array in self._facts)
+        self.handle = (*addresses, *self._facts.keys.shape, len(table), len(held), len(copy))
 
 
 @kernel
 def unpack(handle: Ints) -> Facts:
-    states_at, facts_at, states, width, units, words, copied = handle
-    traits_end, extras_end = (1 + _TRAITS) * units, (1 + _TRAITS + _EXTRAS) * units
-    facts = numba.carray(_pointer(facts_at), extras_end + 2 * words + copied)
-    traits, rest = (
-        facts[units:traits_end].view(np.float32).reshape(units, _TRAITS),
-        facts[extras_end:],
-    )
+    states_at, keys_at, units_at, words_at, copy_at, states, width, units, words, copied = handle
     return Facts(
-        numba.carray(_pointer(states_at), (states, width)),
-        facts[:units],
-        traits[:, _SCORE].copy(),
-        traits,
-        facts[traits_end:extras_end].reshape(units, _EXTRAS),
-        rest[:words],
-        rest[words : 2 * words],
-        rest[2 * words :],
+        numba.carray(pointer(states_at), states, STATE),
+        numba.carray(pointer(keys_at), (states, width), np.uint8),
+        numba.carray(pointer(units_at), units, _UNIT),
+        numba.carray(pointer(words_at), words, _INPUT_WORD),
+        numba.carray(pointer(copy_at), copied, np.int64),
     )
+
+
+@kernel
+def _describe_units(states: Array, starts: Ints, scores: Floats) -> Array:
+    units: Array = np.zeros(len(scores), _UNIT)
+    for number, unit in enumerate(units):
+        own = states[starts[number] : starts[number + 1]]
+        unit.first, unit.length, unit.score = starts[number], len(own), scores[number]
+        for state in own:
+            unit.fit += state.logit / len(own)
+            unit.copy_share += state.is_copy / len(own)
+            unit.link_strength += state.link_share[0] / 256 / len(own)
+        unit.opening_fit = own[0].logit - unit.fit
+    fit, strength = np.median(units["fit"]), np.median(units["link_strength"])
+    for unit in units:
+        unit.fit_among_units = unit.fit - fit
+        unit.link_strength_among_units = unit.link_strength / (strength + 0.01)
+    return units
+
+
+@kernel
+def _compare_words(
+    units: Array, states: Array, sources: Array, starts: Ints, words: Array
+) -> Array:
+    """Returns the input's words. It also fills in each unit's extras, and the absent links."""
+    held: Array = np.zeros(len(words), _INPUT_WORD)
+    ours, theirs = words["id"].copy(), sources["id"].copy()
+    for position, word in enumerate(held):
+        word.id, word.is_content = words[position].id, words[position].is_content
+        word.holders = _holders(theirs, starts, word.id)
+    for number, unit in enumerate(units):
+        found = 0
+        for i in range(starts[number], starts[number + 1]):
+            is_new = sources[i].is_content and theirs[i] != theirs[i - 1]
+            if found < _EXTRAS and is_new and not count_of(ours, theirs[i]):
+                unit.extras[found] = _holders(theirs, starts, theirs[i])
+                found += 1
+    for state in states:
+        for i in range(LINK_COUNT):
+            state.link_is_absent[i] = not count_of(ours, state.link_word[i])
+    return held
+
+
+@kernel
+def _holders(words: Array, starts: Ints, word: int) -> int:
+    bits = 0
+    for unit in range(len(starts) - 1):
+        bits |= (count_of(words[starts[unit] : starts[unit + 1]], word) > 0) << unit
+    return bits

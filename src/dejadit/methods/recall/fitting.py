@@ -10,7 +10,7 @@ import numpy as np
 from dejadit import progress
 from dejadit.arrays import Array, Floats
 from dejadit.methods.recall.features import FEATURES
-from dejadit.methods.recall.gate import GateWeights
+from dejadit.methods.recall.weights import GateWeights
 
 _BATCH, _DECAY, _WARM_UP = 512, 0.02, 0.1
 _FIRST, _SECOND = 0.9, 0.99  # Adam's.

@@ -9,16 +9,15 @@ import numpy as np
 
 from dejadit import progress
 from dejadit.arrays import ints
-from dejadit.decoding.batch import focus, view
+from dejadit.decoding.batch import most_attended, next_tokens
 from dejadit.decoding.candidates import IMPOSSIBLE
 from dejadit.decoding.request import Output
 from dejadit.decoding.workers import core_count
-from dejadit.formats.entry import Languages
 from dejadit.iterables import chunks
 from dejadit.methods.recall.fitting import Lessons
 from dejadit.methods.recall.method import Recall, Recalled, RecallPlan
-from dejadit.models.model import NeuralModel
-from dejadit.text.languages import base
+from dejadit.models.runtime.model import NeuralModel
+from dejadit.text.languages import Languages, base
 from dejadit.text.sentences import split_sentences
 from dejadit.text.words import has_letters
 
@@ -69,12 +68,13 @@ def _lessons(
             continue
         target = codec.target_tokens(plan.sentence.disguise(reference))
         states = runner.encode([plan.request.source])
-        advance = runner.advance(states, [[model.start, *target[:-1]]])
+        advance = runner.advance(states, [[model.start, *codec.target_prefix, *target[:-1]]])
         runner.release(states)
-        requests, attention = [plan.request] * len(target), advance.attention[0]
-        foci = tuple(focus(attention, requests))
+        lines = len(codec.target_prefix) + np.arange(len(target))
+        requests, attention = [plan.request] * len(target), advance.attention[0, lines]
+        foci = tuple(most_attended(attention, requests))
         outputs = [Output(tuple(target[:n]), alignment=foci[:n]) for n in range(len(target))]
-        step = view(model, runner, advance, np.arange(len(target)), requests, outputs, attention)
+        step = next_tokens(model, runner, advance, lines, requests, outputs, attention)
         for found in variants(plan.found, random.Random(source)) if variants else [plan.found]:
             evidence = replace(plan, found=found).request.evidence
             seen = recall.describer(step._replace(evidence=[evidence] * len(target)))

@@ -5,21 +5,24 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
+from dejadit.decoding.codec import Codec
 from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
-from dejadit.methods.codec import Codec
 from dejadit.methods.recall.carry_over import carried_over, drops_a_new_word, fallen_word
-from dejadit.methods.recall.evidence import EVERY_TOKEN, MAX_UNITS, NO_TOKEN, Evidence
-from dejadit.methods.recall.gate import DECISIVE, Describer, Gate, GateWeights, tuned_path
-from dejadit.methods.recall.states import TOKEN, UnitStates
+from dejadit.methods.recall.describing import Describer
+from dejadit.methods.recall.evidence import MAX_UNITS, Doubt, UnitEvidence
+from dejadit.methods.recall.gate import Gate
+from dejadit.methods.recall.states import Stored, UnitStates
+from dejadit.methods.recall.weights import GateWeights, tuned_path
 from dejadit.methods.retrieval import Found, retrieve
-from dejadit.methods.spelling import spell
-from dejadit.models.interface import Tokens
+from dejadit.models.runtime.interface import Tokens
+from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 from dejadit.text.words import letter_words
@@ -33,7 +36,7 @@ _MARGIN = 1.8  # In log-probability, for each point of the best unit's score abo
 class Recalled(NamedTuple):
     unit: Unit
     score: float
-    states: bytes
+    states: Stored
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,20 @@ class RecallPlan:
     sentence: Protected
     found: Sequence[Recalled]
     enough: int  # With fewer units than this, nothing else can speak for a word.
-    doubt: int = NO_TOKEN
+    doubt: Doubt | None = None
 
     @functools.cached_property
     def request(self) -> Request:
         request = self.codec.request(self.sentence.text)
-        evidence = Evidence(
+        evidence = UnitEvidence(
             [item.states for item in self.found],
-            self.states.words,
             [item.score for item in self.found],
             request.copy,
             self.states.source_words(request.source),
-            self.doubt,
+            self.doubt or Doubt(),
             self.weights,
         )
-        examples = functools.partial(_examples, self.states, self.found, request.copy)
+        examples = functools.partial(_examples, self.found, request.copy)
         request = replace(request, evidence=evidence, drafter=Drafter(examples))
         # A unit's wording may win only a few tokens on, so a close second choice is followed too.
         margin = _MARGIN * max(self.found[0].score - 0.1, 0)
@@ -81,15 +83,16 @@ class RecallPlan:
         suspect = next((token for token in checks if token is not None), None)
         if suspect is None:
             return None
-        if self.doubt == EVERY_TOKEN or len(self.found) < self.enough:
+        if (self.doubt and self.doubt.everywhere) or len(self.found) < self.enough:
             return plain
-        return replace(self, doubt=suspect if self.doubt == NO_TOKEN else EVERY_TOKEN)
+        return replace(self, doubt=Doubt(suspect, everywhere=self.doubt is not None))
 
     def _is_misled(self, output: Output) -> bool:
         imposed = defaultdict(set)  # By unit: the tokens that it chose against the model.
-        for token, support in zip(output.tokens, output.support, strict=True):
-            if support >= DECISIVE:
-                imposed[support - DECISIVE].add(token)
+        for token, unit in compress(
+            zip(output.tokens, output.support, strict=True), output.imposed
+        ):
+            imposed[unit].add(token)
         texts = [(item.unit.source.text, item.unit.target.text) for item in self.found]
         written, language = self.codec.tokenizer.decode(output.tokens), self.codec.languages.source
         groups = [texts, *([texts[n]] for n in imposed)]
@@ -105,8 +108,8 @@ class RecallPlan:
         return any(token is not None for token in falls)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
-        numbers = sorted({number % DECISIVE for number in output.support if number >= 0})
-        decisive = {number - DECISIVE for number in output.support if number >= DECISIVE}
+        numbers = sorted({number for number in output.support if number >= 0})
+        decisive = set(compress(output.support, output.imposed))
         shaping = [
             self.found[n] for n in numbers if n in decisive or self.found[n].score >= _FOLLOWED
         ]
@@ -122,8 +125,8 @@ class RecallPlan:
         )
 
 
-def _examples(states: UnitStates, found: Sequence[Recalled], copy: Tokens) -> Iterator[Tokens]:
-    yield from (states.split(item.states)[1][:-1, TOKEN].tolist() for item in found)
+def _examples(found: Sequence[Recalled], copy: Tokens) -> Iterator[Tokens]:
+    yield from (item.states.table["token"][:-1].tolist() for item in found)
     yield copy
 
 
@@ -153,7 +156,7 @@ class Recall:
             for s, found in zip(sentences, chosen, strict=True)
         ]
 
-    def _load(self, memory: Memory, chosen: Sequence[list[Found]]) -> dict[int, bytes]:
+    def _load(self, memory: Memory, chosen: Sequence[list[Found]]) -> dict[int, Stored]:
         units = {f.unit.id: f.unit for found in chosen for f in found if f.memory is memory}
         return dict(zip(units, self.states.get(memory.states, list(units.values())), strict=True))
 

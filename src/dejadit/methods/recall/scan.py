@@ -4,11 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, insert_ranked, kernel, prefetch
-from dejadit.methods.recall.evidence import Facts, count_of
-from dejadit.methods.recall.states import HEADER_WORDS, MIDDLE, SCALE, TOKEN
+from dejadit.arrays import (
+    Array,
+    Floats,
+    Ints,
+    count_of,
+    fast_exp,
+    inlined,
+    insert_ranked,
+    kernel,
+    prefetch,
+)
+from dejadit.methods.recall.evidence import Facts
+from dejadit.methods.recall.features import ORDERS
+from dejadit.methods.recall.states import MIDDLE
 
-ORDERS = 5  # The longest run of agreeing tokens that is told apart.
 _NEIGHBOURS, _AHEAD, _SIEVE = 16, 16, 1024
 _FARTHEST = 0.2  # Behind the nearest state. A farther one's token is hardly ever chosen.
 
@@ -25,9 +35,8 @@ class Scan(NamedTuple):
 
 
 @kernel
-def _similarities(states: Array, key: Floats) -> Floats:
+def _similarities(states: Array, keys: Array, key: Floats) -> Floats:
     """Cosines, in integer arithmetic."""
-    octets, scales = states.view(np.uint8), states.view(np.float32)
     peak = np.float32(1e-12)
     for value in key:
         peak = max(peak, abs(value))
@@ -41,29 +50,29 @@ def _similarities(states: Array, key: Floats) -> Floats:
     low, high = query[:half], query[half:]
     result = np.empty(len(states), np.float32)
     for state in range(len(states)):
-        prefetch(states, min(state + _AHEAD, len(states) - 1))
+        prefetch(keys, min(state + _AHEAD, len(states) - 1))
         dot = np.int32(0)
         for i in range(half):
-            packed = octets[state, np.uint64(4 * HEADER_WORDS + i)]
+            packed = keys[state, np.uint64(i)]
             pair = np.int16(packed & 15) * low[i] + np.int16(packed >> 4) * high[i]
             dot = np.int32(dot + np.int16(pair))
-        result[state] = (dot - MIDDLE * total) * scales[state, SCALE]
+        result[state] = (dot - MIDDLE * total) * states[state].scale
     return result / np.float32(np.sqrt(squares + 1e-9))
 
 
 @kernel
 def scan_states(facts: Facts, key: Floats, history: Ints) -> Scan:
-    similarity = _similarities(facts.states, key)
+    similarity = _similarities(facts.states, facts.keys, key)
     size = len(similarity)
     tokens, units = np.empty(size, np.int64), np.empty(size, np.int64)
     agreement, contexts = np.zeros(size, np.int64), np.zeros(ORDERS, np.float32)
     nearest, ranks = np.zeros(_NEIGHBOURS, np.int64), np.full(_NEIGHBOURS, -2, np.float32)
     last = history[-1] if len(history) else -1
     start, follower, best = 0, 0, np.float32(-2)
-    for unit, count in enumerate(facts.counts):
-        before = -1
+    for unit in range(len(facts.units)):
+        before, count = -1, facts.units[unit].length
         for state in range(np.uint64(start), np.uint64(start + count)):
-            token, run = facts.states[state, TOKEN], 0
+            token, run = facts.states[state].token, 0
             tokens[state], units[state] = token, unit
             if before == last:
                 run = agreement[state] = _run(tokens[start:state], history)

@@ -4,12 +4,12 @@ import threading
 from dataclasses import dataclass
 
 from dejadit import progress
+from dejadit.decoding.codec import Codec
 from dejadit.decoding.workers import core_count, on_cores
 from dejadit.errors import DejaditError
 from dejadit.iterables import chunks
 from dejadit.memory.memory import Memory
 from dejadit.memory.state_cache import limit_bytes
-from dejadit.methods.codec import Codec
 from dejadit.methods.recall.states import UnitStates
 
 _UNITS_AT_ONCE = 128
@@ -37,7 +37,7 @@ def warm(memory: Memory, codec: Codec) -> WarmReport:
                 return
             cached = states.get(memory.states, units)
             with lock:
-                room -= sum(map(len, cached))
+                room -= sum(len(part) for stored in cached for part in stored)
                 done += len(units)
             advance(len(units))
 

@@ -1,20 +1,21 @@
 """Files, which are translated in the background."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, File, Response, UploadFile
 
 from dejadit.errors import NotFound
-from dejadit.files.job import FileOptions
 from dejadit.files.planning import declared_languages
-from dejadit.memory.schema import segments
-from dejadit.memory.unit import to_datetime
+from dejadit.files.translating import FileOptions
 from dejadit.server import file_job
 from dejadit.server.api.shapes import JobStatus, Selection, Text
 from dejadit.server.api.translate import chosen
 from dejadit.server.caller import Caller, Reader
 from dejadit.server.uploads import download, file_name, on_disk
+from dejadit.storage.rows import JobRow
+from dejadit.storage.schema import segments
+from dejadit.storage.times import to_datetime
 
 router = APIRouter(prefix="/jobs", tags=["Jobs"])
 
@@ -26,7 +27,7 @@ class FileRequest(Selection):
     target_column: Text | None = None
 
 
-def statuses(caller: Caller, jobs: Sequence[Any]) -> list[JobStatus]:
+def statuses(caller: Caller, jobs: Sequence[JobRow]) -> list[JobStatus]:
     progress, found = caller.service.jobs.progress([job.id for job in jobs]), []
     for job in jobs:
         total, due, confirmed = progress.get(job.id, (0, 0, 0))
@@ -42,7 +43,7 @@ def statuses(caller: Caller, jobs: Sequence[Any]) -> list[JobStatus]:
     return found
 
 
-def status_of(caller: Caller, job: Any) -> JobStatus:
+def status_of(caller: Caller, job: JobRow) -> JobStatus:
     return statuses(caller, [job])[0]
 
 

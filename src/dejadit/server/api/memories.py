@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Path, Query, Response, UploadFile
 
 from dejadit import formats
-from dejadit.memory.database import check_name
 from dejadit.memory.memory import Memory
 from dejadit.memory.opening import check_languages
 from dejadit.memory.store import MemoryInfo
@@ -26,6 +25,7 @@ from dejadit.server.api.shapes import (
 from dejadit.server.caller import Reader, Writer
 from dejadit.server.failures import Conflict
 from dejadit.server.uploads import download, file_name, on_disk
+from dejadit.storage.database import check_name
 
 router = APIRouter(prefix="/memories", tags=["Memories"])
 _KEPT_SECONDS = 7 * 86_400  # An import's report.

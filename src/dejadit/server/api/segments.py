@@ -1,13 +1,12 @@
 """A job's segments, as the workbench shows and edits them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 
 from dejadit.errors import DejaditError
 from dejadit.formats.glossaries import checked_term
-from dejadit.memory.schema import segments
 from dejadit.server import editing, segment_rows
 from dejadit.server.api.jobs import opened, status_of
 from dejadit.server.api.shapes import (
@@ -23,6 +22,8 @@ from dejadit.server.api.shapes import (
 from dejadit.server.caller import Caller, Reader, Writer
 from dejadit.server.failures import Conflict
 from dejadit.server.file_job import FileJob
+from dejadit.storage.rows import SegmentRow
+from dejadit.storage.schema import segments
 from dejadit.text.segment import Code, CodeKind, Segment, build
 from dejadit.text.words import word_diff
 
@@ -38,7 +39,7 @@ def _parts(segment: Segment, tags: Sequence[Code]) -> list[str | int]:
     return [part for part in parts if part is not None]
 
 
-def _shown(row: Any) -> JobSegment:
+def _shown(row: SegmentRow) -> JobSegment:
     source = segment_rows.query_of(row).segment
     numbers = {code_id: n for n, code_id in enumerate(dict.fromkeys(c.id for c in source.codes), 1)}
     result = {k: v for k, v in (row.result or {}).items() if k not in ("target", "matches")}

@@ -21,11 +21,11 @@ Number = Annotated[int, Path(ge=1, lt=2**31)]
 Language = Annotated[str, Field(min_length=1, max_length=60, examples=["en", "de"])]
 
 
-class Input(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Selection(Input):
+class Selection(Strict):
     """What is left out comes from the key, and the languages from its memory."""
 
     source: Annotated[Language, Field(examples=["en"])] | None = None
@@ -56,19 +56,19 @@ class Translations(BaseModel):
     translations: list[Translation]
 
 
-class NewCollection(Input):
+class NewCollection(Strict):
     name: Name
     source: Language
     target: Annotated[Language, Field(examples=["de"])]
 
 
-class NewUnit(Input):
+class NewUnit(Strict):
     source: Text
     target: Text
     context: Annotated[Text, Field(max_length=10_000)] = ""
 
 
-class UnitChange(Input):
+class UnitChange(Strict):
     source: Text | None = None
     target: Text | None = None
     context: Annotated[Text, Field(max_length=10_000)] | None = None
@@ -91,7 +91,7 @@ class UnitId(BaseModel):
     id: int
 
 
-class NewTerm(Input):
+class NewTerm(Strict):
     source: Annotated[Text, Field(max_length=500)]
     target: Annotated[Text, Field(max_length=500)] = ""
     kind: TermKind = "required"
@@ -138,7 +138,7 @@ class Changes(BaseModel):
     segments: list[JobSegment]
 
 
-class SegmentChange(Input):
+class SegmentChange(Strict):
     target: list[Part]
     confirm: bool = False
 

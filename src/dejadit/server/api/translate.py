@@ -3,16 +3,16 @@
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
-from dejadit.formats.entry import Languages
-from dejadit.methods.reuse import Query
 from dejadit.server.api.shapes import Selection, TextRequest, Translations
-from dejadit.server.caller import Caller, Choice, Reader, caller_of
+from dejadit.server.caller import Caller, Reader, Resources, caller_of
+from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
+from dejadit.translation.reuse import Query
 
 router = APIRouter(tags=["Translation"])
 
 
-def chosen(caller: Caller, given: Selection, sample: str = "") -> Choice:
+def chosen(caller: Caller, given: Selection, sample: str = "") -> Resources:
     memories = None if given.memories is None else list(map(caller.memory, given.memories))
     glossaries = None if given.glossaries is None else list(map(caller.glossary, given.glossaries))
     options = {"method": given.method, "threshold": given.threshold}

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from dejadit.errors import DejaditError
 from dejadit.server import file_job, segment_rows
-from dejadit.server.caller import Caller, Choice, caller_of
+from dejadit.server.caller import Caller, Resources, caller_of
 from dejadit.server.protocols.deepl_glossaries import dictionary_for
 from dejadit.server.protocols.fields import Fields, Names, Texts, Upload, key_in
 from dejadit.server.tagged_text import translate_texts
@@ -41,7 +41,7 @@ class _Selection(BaseModel):
     translation_memory_id: str | None = None
     translation_memory_threshold: Annotated[int, Field(ge=0, le=100)] | None = None
 
-    def choice(self, caller: Caller, sample: str = "") -> Choice:
+    def choice(self, caller: Caller, sample: str = "") -> Resources:
         memories = [caller.memory(uid, "uid")] if (uid := self.translation_memory_id) else None
         threshold = self.translation_memory_threshold and self.translation_memory_threshold / 100
         choice = caller.choose(
@@ -49,7 +49,7 @@ class _Selection(BaseModel):
         )
         ids = filter(None, [self.glossary_id, *self.glossary_ids])
         named = [dictionary_for(caller, number, choice.pair) for number in ids]
-        return Choice(choice.pair, choice.memories, [*named, *choice.glossaries], choice.options)
+        return Resources(choice.pair, choice.memories, [*named, *choice.glossaries], choice.options)
 
 
 class _TextRequest(_Selection):
@@ -137,7 +137,7 @@ def document_status(caller: Client, job_id: str, fields: Fields) -> dict[str, An
     if job.state == "done":
         rows = caller.service.jobs.segments(job.id)
         status["billed_characters"] = sum(len(segment_rows.query_of(r).segment.text) for r in rows)
-    return status | ({"error_message": job.outcome["error"]} if job.state == "failed" else {})
+    return status | ({"error_message": job.error} if job.state == "failed" else {})
 
 
 @router.post("/v2/document/{job_id}/result")

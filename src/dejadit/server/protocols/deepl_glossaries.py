@@ -10,16 +10,16 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from dejadit.errors import DejaditError, NotFound
-from dejadit.formats.entry import Languages
 from dejadit.formats.glossaries import checked_term
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.opening import serves
-from dejadit.memory.schema import glossary_groups as groups
-from dejadit.memory.unit import now, to_datetime
 from dejadit.server.api.shapes import Text
 from dejadit.server.caller import Caller, Reader, Writer
 from dejadit.server.protocols.fields import Fields
-from dejadit.text.languages import base, normalise
+from dejadit.storage.rows import GroupRow
+from dejadit.storage.schema import glossary_groups as groups
+from dejadit.storage.times import now, to_datetime
+from dejadit.text.languages import Languages, base, normalise
 from dejadit.text.terms import Term
 
 router = APIRouter()
@@ -56,12 +56,12 @@ def timestamp(microseconds: int) -> str:
     return to_datetime(microseconds).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-def _groups(caller: Caller) -> list[Any]:
+def _groups(caller: Caller) -> list[GroupRow]:
     query = groups.select().where(groups.c.owner == caller.tenant).order_by(groups.c.created)
-    return caller.service.database.rows(query)
+    return caller.service.database.typed(GroupRow, query)
 
 
-def _group(caller: Caller, group_id: str) -> Any:
+def _group(caller: Caller, group_id: str) -> GroupRow:
     for group in _groups(caller):
         if group.id == group_id:
             return group
@@ -94,7 +94,7 @@ def _about(glossary: Glossary) -> dict[str, Any]:
     return languages | {"entry_count": len(list(glossary))}
 
 
-def _described(caller: Caller, group: Any, version: int) -> dict[str, Any]:
+def _described(caller: Caller, group: GroupRow, version: int) -> dict[str, Any]:
     about = {"glossary_id": group.id, "name": group.name, "creation_time": timestamp(group.created)}
     dictionaries = list(map(_about, _members(caller, group.id)))
     return about | (

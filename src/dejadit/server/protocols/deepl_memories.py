@@ -8,15 +8,17 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from dejadit.memory.database import check_name
-from dejadit.memory.keys import Grant
 from dejadit.memory.memory import Memory
-from dejadit.memory.unit import Unit, to_microseconds
+from dejadit.memory.unit import Unit
 from dejadit.server.api.memories import exported
 from dejadit.server.caller import Caller, Reader, Writer
 from dejadit.server.protocols.deepl_glossaries import timestamp
 from dejadit.server.protocols.fields import Fields
 from dejadit.server.uploads import file_name
+from dejadit.storage.database import check_name
+from dejadit.storage.keys import Grant
+from dejadit.storage.rows import JobRow
+from dejadit.storage.times import to_microseconds
 
 router = APIRouter(prefix="/v3/translation_memories")
 _ADDRESS_SECONDS = 900
@@ -47,7 +49,7 @@ def _described(memory: Memory) -> dict[str, Any]:
     }
 
 
-def _address(request: Request, job: Any) -> str:
+def _address(request: Request, job: JobRow) -> str:
     return f"{request.base_url}v3/translation_memories/files/{job.id}/{job.secret}"
 
 
@@ -78,7 +80,7 @@ def start_import(caller: Writer, request: Request, fields: Fields) -> dict[str, 
     return {
         "job_id": job.id,
         "upload_url": _address(request, job),
-        "expires_at": timestamp(job.expires),
+        "expires_at": timestamp(job.expires or job.created),
     }
 
 
@@ -105,7 +107,10 @@ def get_job(caller: Reader, request: Request, job_id: str) -> dict[str, Any]:
     outcome, result = job.outcome or {}, dict[str, Any](status=_STATES.get(job.state, "processing"))
     if job.kind == "export":
         caller.memory(job.settings["memory_id"], "id")  # Another key of the tenant may not see it.
-        result |= {"download_url": _address(request, job), "expires_at": timestamp(job.expires)}
+        result |= {
+            "download_url": _address(request, job),
+            "expires_at": timestamp(job.expires or job.created),
+        }
     elif job.state == "failed":
         result |= {"error": {"message": outcome["error"]}}
     elif job.state == "done":

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from dejadit.errors import DejaditError
 from dejadit.server import detection, file_job
-from dejadit.server.caller import Caller, Choice, caller_of
+from dejadit.server.caller import Caller, Resources, caller_of
 from dejadit.server.failures import Unauthorised
 from dejadit.server.protocols.deepl import DOCUMENT_SECONDS
 from dejadit.server.protocols.fields import Fields, Upload, key_in
@@ -25,7 +25,7 @@ class _Languages(BaseModel):
     source: str = "auto"
     target: str
 
-    def choice(self, caller: Caller, sample: str = "") -> Choice:
+    def choice(self, caller: Caller, sample: str = "") -> Resources:
         return caller.choose(
             None if self.source == "auto" else self.source, self.target, sample=sample
         )
@@ -84,13 +84,13 @@ def languages(request: Request, fields: Fields) -> list[dict[str, Any]]:
 
 
 def _detected(text: str, candidates: list[str]) -> list[dict[str, Any]]:
-    ranked = sorted(detection.shares(text, candidates).items(), key=lambda item: -item[1])
+    ranked = detection.ranked(text, candidates)
     return [{"language": tag, "confidence": round(100 * share)} for tag, share in ranked[:3]]
 
 
 @router.post("/detect")
 def detect(request: Request, fields: Fields) -> list[dict[str, Any]]:
-    """Among the server's languages. The confidence is the share of that language's common words."""
+    """Among the server's languages."""
     known = dict.fromkeys(base(tag) for pair in _caller(request, fields).pairs() for tag in pair)
     return _detected(_Sample.model_validate(fields).q, list(known))
 
@@ -115,7 +115,7 @@ def translate_file(request: Request, fields: Fields) -> dict[str, str]:
             time.sleep(0.1)
             job = caller.service.jobs.get(caller.tenant, job.id)
     if job.state == "failed":
-        raise DejaditError(job.outcome["error"])
+        raise DejaditError(job.error)
     return {"translatedFileUrl": f"{request.base_url}download_file/{job.id}/{job.secret}"}
 
 

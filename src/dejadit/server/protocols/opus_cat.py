@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
+from dejadit.server.admission import check_own_host
 from dejadit.server.caller import Caller
-from dejadit.server.guard import check_own_host
 from dejadit.server.protocols.fields import Fields
 from dejadit.server.tagged_text import translate_texts
 from dejadit.text.languages import base

@@ -1,1 +1,0 @@
-"""Quality checks on a source and its translation."""

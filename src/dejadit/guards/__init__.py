@@ -1,0 +1,1 @@
+"""One guard for each kind of fault. `checker.py` lists them."""

@@ -1,0 +1,51 @@
+"""Tags, placeholders and accelerators that are missing, added or out of order."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from dejadit.guards.base import Fault, Pair, Remedy, Severity
+from dejadit.text import markup, placeholders
+from dejadit.text.segment import Segment
+
+_Item = tuple[str, tuple[int, int] | None]  # Its name, and its place in the text.
+
+
+def find(pair: Pair) -> Iterator[Fault]:
+    source, target = pair.source, pair.target
+    yield from _differences(_tags(source), _tags(target))
+    yield from _differences(_placeholders(source.text, pair), _placeholders(target.text, pair))
+    wanted, given = (placeholders.in_argument_order(side.text) for side in (source, target))
+    if wanted != given and sorted(wanted) == sorted(given):
+        yield Fault("codes", "The placeholders are in another order, and have no numbers.")
+    if source.is_nested() and not target.is_nested():
+        yield Fault("codes", "The tags are not well nested.")
+    key = markup.take_accelerator(source.text)[1]
+    if key and key[0] not in target.text:
+        yield Fault("codes", f"The accelerator {key} is missing.")
+
+
+def _tags(segment: Segment) -> list[_Item]:
+    return [(c.data if c.id < 0 else f"The {c.kind} code {c.id}", None) for c in segment.codes]
+
+
+def _placeholders(text: str, pair: Pair) -> list[_Item]:
+    """A finished text may number its arguments, as in "%2$s". A model must copy them."""
+    return [
+        (found[0] if pair.is_draft else placeholders.unnumbered(found[0]), found.span())
+        for found in placeholders.locate(text, pair.stand_ins)
+    ]
+
+
+def _differences(source: Sequence[_Item], target: Sequence[_Item]) -> Iterator[Fault]:
+    """A missing one belongs in the place of an added one, where there is one."""
+    missing, added = Counter(name for name, _ in source), []
+    for item in target:
+        missing[item[0]] -= 1
+        if missing[item[0]] < 0:
+            added.append(item)
+    for name, stranger in itertools.zip_longest(missing.elements(), added):
+        other, span = stranger or ("", None)
+        clauses = [name and f"{name} is missing.", other and f"{other} is not in the source."]
+        message, wanted = " ".join(filter(None, clauses)), [name] if name else []
+        yield Fault("codes", message, Severity.MAJOR, Remedy.PIN, span, wanted, name or "")

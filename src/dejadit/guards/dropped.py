@@ -1,0 +1,35 @@
+"""A translation that leaves out much of its source."""
+
+from collections.abc import Iterator
+
+import regex
+
+from dejadit.guards.base import LAST_RESORT, Fault, Pair, Remedy, Severity, Trace
+from dejadit.text.words import UNSPACED, has_letters
+
+_DENSE = regex.compile(rf"{UNSPACED}|\p{{Hangul}}", regex.V1)
+_GAP_TOKENS, _GAP_SHARE, _LONG = 12, 0.25, 60
+
+
+def find(pair: Pair) -> Iterator[Fault]:
+    source, target = pair.source.text, pair.target.text
+    if pair.trace and not has_letters(target):
+        message = f"{LAST_RESORT} the model gave no translation, so the source was kept."
+        yield Fault("dropped", message, Severity.FATAL, Remedy.RETRY)
+    elif pair.trace and _skips(pair.trace):
+        yield Fault("dropped", "Part of the source was passed over.", remedy=Remedy.HALVE)
+    elif _weight(target) < 0.5 * _weight(source) - 5 or (source.strip() and not target.strip()):
+        message = "The translation is much shorter than the source."
+        yield Fault("dropped", message, remedy=Remedy.RETRY)
+
+
+def _skips(trace: Trace) -> bool:
+    length = trace.source_length
+    # In a long list, attention is too unsure of its place to show a gap.
+    shrunk = length >= _LONG and trace.target_length < (1 - _GAP_SHARE) * length
+    return shrunk or trace.longest_gap >= max(_GAP_TOKENS, _GAP_SHARE * length)
+
+
+def _weight(text: str) -> int:
+    """A character of Chinese or Thai says about as much as three letters."""
+    return len(text) + (0 if text.isascii() else 2 * len(_DENSE.findall(text, concurrent=False)))

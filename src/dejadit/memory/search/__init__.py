@@ -1,0 +1,1 @@
+"""Finding a memory's units by their sources."""

@@ -1,0 +1,120 @@
+"""The candidates for each row's next token, with their features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dejadit.arrays import Array, Floats, Ints, ints, joined, kernel, starts_of
+from dejadit.decoding.candidates import IMPOSSIBLE
+from dejadit.decoding.request import NextToken
+from dejadit.methods.recall import row_features, state_features
+from dejadit.methods.recall.evidence import NO_EVIDENCE, UnitEvidence, unpack
+from dejadit.methods.recall.features import FEATURE, FEATURES, TOKEN_KIND
+from dejadit.methods.recall.scan import recall_tokens, scan_states, states_with
+from dejadit.methods.recall.states import UnitStates
+from dejadit.models.runtime.output_layer import Logits, logit
+from dejadit.models.tokenizers.tokenizer import Tokenizer
+
+_RECALLED = 6  # Candidates from the memory, beside the model's own.
+
+
+class Described(NamedTuple):
+    """[row, candidate]. Unused places have an IMPOSSIBLE score."""
+
+    tokens: Ints
+    scores: Floats  # The model's log-probabilities.
+    support: Ints
+    features: Floats  # [row, candidate, feature]
+
+
+class _Rows(NamedTuple):
+    handles: Ints
+    history: Ints  # The tokens so far, row after row.
+    alignment: Ints  # The source position that each of them came from.
+    history_starts: Ints
+    attention: Floats
+    keys: Floats  # Standardised.
+    logits: Logits
+    totals: Floats
+    tokens: Ints
+    scores: Floats
+
+
+class Describer:
+    def __init__(self, tokenizer: Tokenizer, states: UnitStates) -> None:
+        self._states = states
+        self._kinds = _token_kinds(tokenizer)
+
+    def __call__(self, step: NextToken) -> Described:
+        rows = _Rows(
+            ints([e.handle if isinstance(e, UnitEvidence) else NO_EVIDENCE for e in step.evidence]),
+            joined(output.tokens for output in step.outputs),
+            joined(output.alignment for output in step.outputs),
+            starts_of([len(output.tokens) for output in step.outputs]),
+            step.attention,
+            self._states.standardise(step.keys),
+            *(step.logits, step.totals, step.tokens, step.scores),
+        )
+        shape = (len(step.tokens), step.tokens.shape[1] + _RECALLED)
+        features = np.zeros((*shape, FEATURES), np.float32)
+        return Described(*_describe(rows, self._kinds, features.view(FEATURE)[..., 0]), features)
+
+
+def _token_kinds(tokenizer: Tokenizer) -> Array:
+    first = np.array([piece.lstrip()[:1] for piece in tokenizer.pieces])
+    kinds = np.zeros(len(first), TOKEN_KIND)
+    kinds["is_digit"], kinds["is_letter"] = np.char.isdigit(first), np.char.isalpha(first)
+    kinds["is_capital"] = np.char.isupper(first)
+    kinds["starts_word"] = np.array(tokenizer.pieces, "U1") == " "
+    kinds["is_end"][tokenizer.end] = kinds["is_unknown"][tokenizer.target.unknown] = True
+    return kinds
+
+
+@kernel
+def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats, Ints]:
+    own = rows.tokens.shape[1]
+    tokens = np.zeros(features.shape, np.int64)
+    scores = np.full(features.shape, IMPOSSIBLE, np.float32)
+    support = np.full(features.shape, -1, np.int64)
+    for row, lines in enumerate(features):
+        for i in range(own):
+            tokens[row, i], scores[row, i] = rows.tokens[row, i], rows.scores[row, i]
+        if not rows.handles[row, 0]:
+            continue
+        facts = unpack(rows.handles[row])
+        start, end = rows.history_starts[row], rows.history_starts[row + 1]
+        history, attention = rows.history[start:end], rows.attention[row]
+        scan = scan_states(facts, rows.keys[row], history)
+        used = recall_tokens(scan, tokens[row], own)
+        row_features.position(lines[0], facts, scan, len(history), rows.scores[row])
+        row_features.coverage(lines[0], facts, attention, rows.alignment[start:end])
+        for i in range(1, used):
+            lines[i] = lines[0]
+        holding = states_with(scan, tokens[row, :used])
+        logits = _score(scores[row, :used], tokens[row], rows.logits, row, rows.totals[row])
+        for i in range(used):
+            token, line = tokens[row, i], lines[i]
+            state, holders = state_features.votes(line, token, holding, facts, scan)
+            row_features.chance(line, scores[row, i], rows.scores[row, 0])
+            row_features.token(line, token, kinds[token], facts.copy, history)
+            if state >= 0:
+                state_features.links(line, state, facts, scan, attention, kinds)
+                state_features.company(line, holders, scan.units[state], facts)
+                state_features.trust(line, state, facts, scan, logits[i], rows.totals[row])
+                state_features.surroundings(line, state, facts, scan, history)
+                is_close = scan.similarity[state] > state_features.CLOSE
+                support[row, i] = scan.units[state] if is_close else -1
+        row_features.rivals(lines[:used])
+    return tokens, scores, support
+
+
+@kernel
+def _score(scores: Floats, tokens: Ints, logits: Logits, row: int, total: float) -> Floats:
+    """Fills in log-probabilities, and returns logits. `total` may lack a recalled token's."""
+    values = np.empty(len(scores), np.float32)
+    for i in range(len(scores)):
+        values[i] = logit(logits, row, tokens[i])
+    peak = values.max()
+    total = max(total, peak + np.log(np.exp(values - peak).sum()))
+    scores[:] = np.maximum(values - total, -60)
+    return values

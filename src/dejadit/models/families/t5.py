@@ -1,0 +1,124 @@
+"""T5 and Flan-T5."""
+
+import base64
+import math
+from pathlib import Path
+
+import numpy as np
+from sentencepiece import sentencepiece_model_pb2 as proto
+
+from dejadit.arrays import Floats
+from dejadit.models.prepare.checkpoint import Config, Weights, read_json
+from dejadit.models.prepare.conversion import Converter
+from dejadit.models.prepare.network import (
+    Attention,
+    Block,
+    FeedForward,
+    Linear,
+    Network,
+    Operation,
+    Stack,
+)
+from dejadit.models.tokenizers.vocabulary import Direction, Side, Vocabulary, pieces_of
+
+
+def tokenizer_files(names: list[str]) -> list[str]:
+    return ["spiece.model" if "spiece.model" in names else "tokenizer.json"]
+
+
+def vocabulary(folder: Path, config: Config) -> Vocabulary:
+    path = folder / "spiece.model"
+    model = path.read_bytes() if path.exists() else _from_tokenizer_json(folder)
+    side = Side(model, {piece: number for number, piece in enumerate(pieces_of(model))})
+    directions = [
+        Direction([name.split("_")[1]], [name.split("_")[3]], task["prefix"])
+        for name, task in (config.get("task_specific_params") or {}).items()
+        if name.startswith("translation_")
+    ]
+    return Vocabulary(side, side, config.get("eos_token_id", 1), directions or [Direction([], [])])
+
+
+def _from_tokenizer_json(folder: Path) -> bytes:
+    """Recent versions of transformers save only this form of the SentencePiece model."""
+
+    description = read_json(folder / "tokenizer.json")
+    model = proto.ModelProto()
+    for number, (piece, score) in enumerate(description["model"]["vocab"]):
+        if piece.startswith("<extra_id_"):
+            break
+        kind = "CONTROL" if piece in ("<pad>", "</s>") else "NORMAL"
+        unknown = number == description["model"]["unk_id"]
+        model.pieces.add(piece=piece, score=score, type="UNKNOWN" if unknown else kind)
+    normaliser = description.get("normalizer") or {}
+    for step in normaliser.get("normalizers", [normaliser]):
+        if table := step.get("precompiled_charsmap"):
+            model.normalizer_spec.precompiled_charsmap = base64.b64decode(table)
+    return bytes(model.SerializeToString())
+
+
+def network(weights: Weights, config: Config) -> Network:
+    shared = weights.first("shared.weight", "encoder.embed_tokens.weight", "lm_head.weight")
+    # Only the original, tied T5 scales the decoder's output.
+    scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
+    head = shared if scaled else weights.first("lm_head.weight", "shared.weight")
+    return Network(
+        encoder=_stack("encoder", weights, config, shared),
+        decoder=_stack("decoder", weights, config, shared),
+        output=Linear(head).scaled(config["d_model"] ** -0.5 if scaled else 1),
+        start=config.get("decoder_start_token_id") or 0,
+        max_tokens=config.get("n_positions", 512),
+    )
+
+
+def _stack(side: str, weights: Weights, config: Config, embeddings: Floats) -> Stack:
+    def linear(name: str) -> Linear:
+        return Linear(weights[f"{name}.weight"])
+
+    def norm(name: str) -> Operation:
+        scale, epsilon = weights[f"{name}.weight"], config.get("layer_norm_epsilon", 1e-6)
+        return lambda graph, x: graph.op("RMSNormalization", x, scale, epsilon=epsilon)
+
+    def feed_forward(name: str) -> FeedForward:
+        kind, down = config.get("feed_forward_proj", "relu"), linear(f"{name}.wo")
+        if not kind.startswith("gated-"):
+            return FeedForward(linear(f"{name}.wi"), kind, down)
+        activation = "gelu_new" if kind == "gated-gelu" else kind.removeprefix("gated-")
+        return FeedForward(linear(f"{name}.wi_0"), activation, down, linear(f"{name}.wi_1"))
+
+    def block(name: str, kind: str) -> Block:
+        before = norm(f"{name}.layer_norm")
+        if kind == "DenseReluDense":
+            return Block(feed_forward(f"{name}.{kind}"), before)
+        return Block(Attention(*(linear(f"{name}.{kind}.{part}") for part in "qkvo")), before)
+
+    decoder = side == "decoder"
+    kinds = ["SelfAttention", *(["EncDecAttention"] if decoder else []), "DenseReluDense"]
+    depth = (decoder and config.get("num_decoder_layers")) or config["num_layers"]
+    buckets = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
+    reach = config.get("relative_attention_max_distance", 128)
+    return Stack(
+        embeddings,
+        [
+            [block(f"{side}.block.{layer}.layer.{i}", kind) for i, kind in enumerate(kinds)]
+            for layer in range(depth)
+        ],
+        config["num_heads"],
+        final=norm(f"{side}.final_layer_norm"),
+        relative_bias=buckets[
+            [_bucket(gap, len(buckets), reach, decoder) for gap in range(-reach, reach + 1)]
+        ],
+    )
+
+
+def _bucket(gap: int, buckets: int, reach: int, causal: bool) -> int:
+    """Near distances have a bucket each, far ones share logarithmic ones."""
+    if not causal:
+        return (gap > 0) * (buckets // 2) + _bucket(-abs(gap), buckets // 2, reach, causal=True)
+    distance, exact = max(-gap, 0), buckets // 2
+    if distance < exact:
+        return distance
+    share = np.log(np.float32(distance / exact)) / np.float32(math.log(reach / exact))
+    return min(exact + int(share * (buckets - exact)), buckets - 1)
+
+
+convert = Converter(network)

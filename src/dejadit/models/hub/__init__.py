@@ -1,0 +1,1 @@
+"""Which published models there are, and fetching them."""

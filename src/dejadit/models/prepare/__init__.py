@@ -1,0 +1,1 @@
+"""From a checkpoint's weights to the graphs and tables that the runtime loads."""

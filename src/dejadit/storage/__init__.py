@@ -1,0 +1,1 @@
+"""The SQL store: connections, tables, migrations, keys and jobs."""

@@ -1,0 +1,96 @@
+"""The remedies for a faulty translation, in the order in which they are tried.
+
+Each step is a generator that yields a request and is sent the model's output. So a sentence's
+next try joins the running batch, and the steps still read from top to bottom.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+from dejadit.decoding.codec import Codec
+from dejadit.decoding.request import Decoding, Request
+from dejadit.guards.base import Remedy
+from dejadit.guards.checker import Checker
+from dejadit.methods.base import Method, Plain, Plan
+from dejadit.result import Result, copied, join
+from dejadit.text.sentences import halve
+from dejadit.text.stand_ins import Protected, with_terms
+from dejadit.text.words import has_letters, split_margins
+from dejadit.translation.interface import Sentence
+from dejadit.translation.judging import Attempt, Judge
+from dejadit.translation.pinning import Pinner
+
+_MOST_PINS, _PINNED_BEAM, _WIDE_BEAM = 12, 3, 4
+
+
+@dataclass(frozen=True)
+class Ladder:
+    codec: Codec
+    method: Method
+    beam: int
+    checker: Checker
+
+    def climb(self, sentence: Sentence, protected: Protected, plan: Plan) -> Decoding[Result]:
+        """Revise, pin, halve, widen, and drop the memory. The least faulty attempt is kept."""
+        best = yield from self._attempt(protected, plan, self.beam)
+        if Remedy.HALVE in best.remedies:
+            return (yield from self._in_halves(sentence))
+        without_memory = [] if isinstance(self.method, Plain) else [Plain(self.codec)]
+        for method in (self.method, *without_memory):
+            if best.remedies <= {Remedy.WARN}:
+                break
+            again = yield from self._widened(sentence, method)
+            best = min(best, again, key=lambda attempt: attempt.severity)
+        return best.result
+
+    def _attempt(self, sentence: Protected, plan: Plan, beam: int) -> Decoding[Attempt]:
+        judge = Judge(self.checker, sentence)
+        if not sentence.has_words():
+            return judge.without_model()
+        output = yield (request := _with_beam(plan.request, beam))
+        while better := plan.revise(output):
+            plan = better
+            output = yield (request := _with_beam(plan.request, beam))
+        pinned: list[str] = []
+        review = judge.review(plan.read(output), request, output)
+        for _ in range(_MOST_PINS if self.codec.model.takes_pins else 0):
+            if not review.can_be_pinned:
+                break
+            pinner = Pinner(self.codec, sentence, request, output)
+            if not (found := pinner.next_pin(review.faults_in(pinner.text), pinned)):
+                break
+            pin, wanted = found
+            pinned += wanted
+            output = yield (
+                request := _with_beam(replace(request, pin=pin), max(beam, _PINNED_BEAM))
+            )
+            review = judge.review(plan.read(output, pinned), request, output)
+        return judge.repaired(review, output)
+
+    def _in_halves(self, sentence: Sentence) -> Decoding[Result]:
+        """A model that skips part of a long sentence does not skip it in a shorter one."""
+        results = []
+        for text in [part for half in halve(sentence.text) for part in split_margins(half) if part]:
+            if has_letters(text):
+                protected = self.codec.protect(text, number=sentence.number)
+                (plan,) = self.method.plan([protected])
+                results.append(
+                    (yield from self.climb(sentence._replace(text=text), protected, plan))
+                )
+            else:
+                results.append(copied(text))
+        return join(sentence.text, results)
+
+    def _widened(self, sentence: Sentence, method: Method) -> Decoding[Attempt]:
+        """With a wider beam, and with made-up names for all that the model might change."""
+        protected = self.codec.protect(sentence.text, respell=False, number=sentence.number)
+        if not self.codec.model.takes_pins:
+            uses = self.checker.terms.uses(sentence.text)
+            protected = with_terms(protected, {u.source: u.targets[0] for u in uses if u.targets})
+        (plan,) = method.plan([protected])
+        return self._attempt(protected, plan, max(self.beam, _WIDE_BEAM))
+
+
+def _with_beam(request: Request, beam: int) -> Request:
+    """A beam that is asked for takes the place of a plan's own narrow one."""
+    return request if beam == 1 else replace(request, beam=beam, margin=math.inf)

@@ -1,0 +1,1 @@
+"""Taking a segment's markup apart for translation, and putting it back."""

@@ -1,0 +1,60 @@
+"""segments → exact match? → sentences → exact match? → the translator → codes back → guards."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from dejadit import progress
+from dejadit.guards.checker import Checker
+from dejadit.memory.memory import Memory
+from dejadit.result import Result, copied
+from dejadit.text.layout import Layout
+from dejadit.translation import splitting
+from dejadit.translation.interface import SentenceTranslator
+from dejadit.translation.markup.messages import Message
+from dejadit.translation.markup.rebuilding import rebuild
+from dejadit.translation.reuse import ExactMatches, Query
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    memories: Sequence[Memory]  # Those whose exact matches are reused.
+    translator: Callable[[], SentenceTranslator]  # Called only if a sentence needs it.
+    check: Checker
+
+    def run(self, queries: Sequence[Query]) -> dict[Query, Result]:
+        results = self._segments(queries, ExactMatches(self.memories, self.check))
+        return {query: self._checked(query, result) for query, result in results.items()}
+
+    def _segments(self, queries: Sequence[Query], exact: ExactMatches) -> dict[Query, Result]:
+        known, (source, target) = exact.find(queries), self.check.languages
+        if messages := [m for q in queries if q not in known and (m := Message.of(q, target))]:
+            inner = self._segments([q for message in messages for q in message.queries()], exact)
+            known |= {message.query: message.assemble(inner) for message in messages}
+        layouts = {query: Layout.of(query.segment) for query in queries if query not in known}
+        split = {q: splitting.sentences(q, layout, source, exact) for q, layout in layouts.items()}
+        done = self._sentences([s for each in split.values() for s in each], exact)
+        parts = {query: [part for s in each for part in done[s]] for query, each in split.items()}
+        for query, result in rebuild(layouts, parts, self.translator).items():
+            known[query] = exact.with_note(result, [query, *split[query]])
+        return known
+
+    def _sentences(
+        self, queries: Sequence[Query], exact: ExactMatches
+    ) -> dict[Query, list[Result]]:
+        """Each sentence's results: one for each margin, and for each part that fits."""
+        known = {query: [result] for query, result in exact.find(queries).items()}
+        parts = {q: splitting.parts(q, self.translator) for q in queries if q not in known}
+        wordy = [*{s: None for each in parts.values() for s in each if splitting.has_words(s.text)}]
+        done = {}
+        if wordy:
+            translator = self.translator()
+            with progress.task("Translating", sum(len(s.text) for s in wordy)) as advance:
+                done = translator.translate(wordy, advance)
+        return known | {
+            q: [done.get(s) or copied(s.text) for s in each] for q, each in parts.items()
+        }
+
+    def _checked(self, query: Query, result: Result) -> Result:
+        faults = [] if result.is_copy else self.check(query.segment, result.segment)
+        warnings = list(dict.fromkeys([*result.warnings, *(fault.message for fault in faults)]))
+        return replace(result, warnings=warnings) if faults else result

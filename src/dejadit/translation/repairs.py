@@ -1,0 +1,20 @@
+"""Cutting what a guard marked, and undoing the habits of small models."""
+
+from collections.abc import Sequence
+
+from dejadit.guards.base import Fault, Remedy
+from dejadit.text.sentences import LIST_NUMBER
+
+
+def repair(source: str, text: str, faults: Sequence[Fault] = ()) -> str:
+    cuts = (fault.span for fault in faults if fault.remedy is Remedy.CUT and fault.span)
+    for start, end in sorted(cuts, reverse=True):
+        text = (text[:start] + text[end:]).strip()
+    if source[0].isalpha():  # A dash is learnt from lists and subtitles.
+        text = text.removeprefix("- ")
+    if (label := LIST_NUMBER.match(source)) and label[1] not in text[: label.end() + 1]:
+        text = label[0] + text
+    first = next(iter(text.split()), "")
+    if source[0].isupper() and first.islower() and first not in source:
+        text = text[0].upper() + text[1:]
+    return text

@@ -1,0 +1,121 @@
+"""Exact matches, which skip the model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from dejadit.guards.checker import Checker
+from dejadit.memory.memory import Memory
+from dejadit.memory.unit import Match, Unit
+from dejadit.result import Result
+from dejadit.text import markup, placeholders
+from dejadit.text.segment import CodeKind, Segment, tag_fault, with_codes_of
+from dejadit.text.words import split_margins, words
+
+_OVERRULED = "The memory's exact match breaks the glossary, so it was adapted."
+
+
+class Query(NamedTuple):
+    segment: Segment
+    context: str = ""
+    number: int | None = None  # For a plural form: a number that it serves.
+
+
+class ExactMatches:
+    """One call's look-ups, each of which is made once. A glossary outranks the memory."""
+
+    def __init__(self, memories: Sequence[Memory], checker: Checker) -> None:
+        self.memories, self._checker = memories, checker
+        self._found: dict[Query, Result | None] = {}
+        self._overruled: set[Query] = set()
+
+    def find(self, queries: Sequence[Query]) -> dict[Query, Result]:
+        new = {query: None for query in queries if query not in self._found}
+        self._found |= new
+        for query, result in look_up(self.memories, list(new)).items():
+            if self._checker.breaks_glossary(result.source, result.target):
+                self._overruled.add(query)
+            else:
+                self._found[query] = result
+        return {query: found for query in queries if (found := self._found[query])}
+
+    def with_note(self, result: Result, queries: Sequence[Query]) -> Result:
+        """With a warning if it takes the place of an exact match for one of the queries."""
+        overruled = not self._overruled.isdisjoint(queries)
+        return replace(result, warnings=[_OVERRULED, *result.warnings]) if overruled else result
+
+
+def look_up(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, Result]:
+    """Results for the segments that a memory holds. The first memory that has one decides."""
+    results: dict[Query, Result] = {}
+    for memory in memories if queries else ():
+        pending = [q for q in queries if q not in results or results[q].origin != "exact"]
+        twins = memory.same_source([query.segment.text for query in pending])
+        for query in pending:
+            units = twins[query.segment.text]
+            result = _from_units(query, units) if units else None
+            if result and (query not in results or result.origin == "exact"):
+                results[query] = result
+    return results
+
+
+def _from_units(query: Query, units: list[Unit]) -> Result | None:
+    units = _serving(query.segment, units)
+    if not units:
+        return None
+    in_context = [unit for unit in units if query.context and unit.context == query.context]
+    unit, warnings = (in_context or units)[0], []
+    rivals = {other.target.text.strip() for other in units if other.context != unit.context}
+    if rivals - {unit.target.text.strip()} and not in_context:
+        warnings.append("The memory has other translations in other contexts; this is the newest.")
+    before, text, after = split_margins(query.segment.text)
+    exact = unit.source.text.strip() == text and unit.source.shape() == query.segment.shape()
+    target = Segment(unit.target.text)
+    if query.segment.codes:
+        target = with_codes_of(query.segment, unit.source, unit.target)
+    if unit.source.text != query.segment.text and not target.codes:
+        target = Segment(
+            before + _follow_case(text, unit.source.text.strip(), target.text.strip()) + after
+        )
+    match = Match(unit.id, unit.source.text, unit.target.text, 1.0 if exact else 0.99)
+    result = Result(query.segment.text, target.text, "exact" if exact else "adapted", match.score)
+    return replace(result, matches=[match], warnings=warnings, codes=target.codes)
+
+
+def _serving(segment: Segment, units: list[Unit]) -> list[Unit]:
+    """The units whose target can be used as it is, of the closest kind that there is."""
+    text = segment.text.strip()
+    same = [u for u in units if u.source.text.strip() == text and u.target.text.strip()]
+    if segment.codes:
+        return [
+            unit
+            for unit in same
+            if (unit.source.text, unit.source.shape()) == (segment.text, segment.shape())
+            and not tag_fault(unit.source, unit.target)
+        ]
+    # Without its codes, a unit that has a placeholder says something else.
+    whole = [u for u in units if all(c.kind is not CodeKind.STANDALONE for c in u.source.codes)]
+    same = [unit for unit in same if unit in whole]
+    return [unit for unit in same if not unit.source.codes] or same or _other_case(text, whole)
+
+
+def _other_case(text: str, units: list[Unit]) -> list[Unit]:
+    """Units in another case or spacing. One word alone may be another word: "US", "May"."""
+    return [
+        unit
+        for unit in units
+        if len(words(text)) > 1
+        and (text.isupper() or not unit.source.text.isupper())
+        and text.count("\n") == unit.source.text.strip().count("\n")
+        and placeholders.find(text) == placeholders.find(unit.source.text)
+        and not markup.lift_tags(Segment(text)).codes
+        and unit.target.text.strip()
+    ]
+
+
+def _follow_case(text: str, source: str, target: str) -> str:
+    if text.isupper() and not source.isupper():
+        return placeholders.upper(target)
+    if text[:1].isupper() and source[:1].islower():
+        return target[:1].upper() + target[1:]
+    return target

@@ -1,0 +1,32 @@
+"""Cutting a segment into sentences, and a sentence into parts that the translator takes."""
+
+from collections.abc import Callable
+
+from dejadit.text import placeholders
+from dejadit.text.languages import base
+from dejadit.text.layout import Layout
+from dejadit.text.segment import Segment
+from dejadit.text.sentences import LIST_NUMBER, split_sentences, split_to_fit
+from dejadit.text.words import has_letters, split_margins
+from dejadit.translation.interface import Sentence, SentenceTranslator
+from dejadit.translation.reuse import ExactMatches, Query
+
+
+def sentences(query: Query, layout: Layout, language: str, exact: ExactMatches) -> list[Query]:
+    texts = split_sentences(layout.segment.text, base(language))
+    found = [query._replace(segment=Segment(text)) for text in texts]
+    # A memory may write "4." as "(4)", which shows only where a sentence follows the number.
+    numbered = exact.memories and len(texts) > 1 and LIST_NUMBER.fullmatch(texts[0])
+    if numbered and has_words(texts[1]) and not exact.find(found[1:2]):
+        found[:2] = [query._replace(segment=Segment(texts[0] + texts[1]))]
+    return found
+
+
+def parts(sentence: Query, translator: Callable[[], SentenceTranslator]) -> list[Sentence]:
+    text = sentence.segment.text
+    fitting = split_to_fit(text, translator().fits) if has_words(text) else [text]
+    return [Sentence(s, sentence.number) for part in fitting for s in split_margins(part) if s]
+
+
+def has_words(text: str) -> bool:
+    return has_letters(placeholders.without(text))

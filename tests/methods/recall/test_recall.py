@@ -1,0 +1,114 @@
+import shutil
+
+import checkpoints
+import pytest
+import sacrebleu
+from conftest import MANUAL, SHARED, T5, needs_shared, shared_pairs, targets
+
+from dejadit import Memory, Options, Translator
+from dejadit.decoding.request import Output
+from dejadit.methods.recall import carry_over
+from dejadit.methods.recall.states import UnitStates
+from dejadit.text.stand_ins import protect
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_the_wording_is_the_memorys_and_the_facts_are_the_inputs(pump_memory, beam):
+    translator = Translator("en", "de", memory=pump_memory, model=T5, options=Options(beam=beam))
+    result = translator.translate("Clean the filter every 90 days.")
+    assert (result.target, result.origin) == ("Siebeinsatz alle 90 Tage reinigen.", "adapted")
+    assert (result.matches[0].source, result.matches[0].score) == (
+        "Clean the filter every 30 days.",
+        6 / 7,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "stale"),
+    [("Open the main valve slowly.", "Ablass"), ("Check the filter for damage.", "Dicht")],
+)
+def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, translator, text, stale):
+    assert stale not in translator.translate(text).target
+
+
+def test_a_match_is_not_repeated_for_a_word_that_only_another_unit_has(
+    pump_memory, translator, monkeypatch
+):
+    monkeypatch.setattr(carry_over, "_FALL", float("inf"))  # As with a model that barely notices.
+    assert "Haupt" in translator.translate("Open the main valve slowly.").target
+
+
+def test_a_matchs_word_with_another_ending_is_no_new_word(pump_memory, translator):
+    codec, (plan,) = (
+        translator.codec,
+        translator.method.plan([protect("Check the filter for damage.", str.isascii)]),
+    )
+    tokens = tuple(codec.tokenizer.target.encode("Dichtringen."))
+    output = Output(tokens, support=(-1,) * len(tokens))
+    assert plan.revise(output) is not None
+
+
+def test_an_added_unit_counts_from_the_next_call(translator, memory):
+    text = "The warning light flashes when the tank is full."
+    assert "leuchte" not in translator.translate(text).target
+    for word in ("Störleuchte", "Warnleuchte", "Störleuchte"):
+        memory.add(text.replace("full", "empty"), f"Die {word} blinkt, wenn der Tank leer ist.")
+        assert translator.translate(text).target == f"Die {word} blinkt, wenn der Tank voll ist."
+
+
+def test_a_recalled_token_keeps_the_memorys_spelling():
+    memory = Memory.open("french", "en", "fr")
+    memory.add("Implementation of section 12:", "Mise en œuvre de l’article 12\xa0:")
+    result = Translator("en", "fr", memory=memory, model=T5).translate(
+        "Implementation of section 9:"
+    )
+    assert result.target == "Mise en œuvre de l’article 9\xa0:"
+
+
+def test_warm_equals_cold_and_batch_equals_single(pump_memory, translator, home, monkeypatch):
+    cold = translator.translate_batch(MANUAL)
+    assert [translator.translate(line) for line in MANUAL] == cold
+    pump_memory.states.clear()
+    assert [(report.units, report.left_out) for report in translator.warm()] == [(9, 0)]
+    monkeypatch.setattr(UnitStates, "compute", None)
+    assert translator.translate_batch(MANUAL) == cold
+
+
+def test_states_of_one_model_never_serve_another(pump_memory, tmp_path):
+    def translate(name):
+        return Translator("en", "de", memory=pump_memory, model=name).translate("clean the filter")
+
+    checkpoints.marian(tmp_path / "model")
+    translate(tmp_path / "model")
+    shutil.rmtree(tmp_path / "model")
+    checkpoints.marian(tmp_path / "model", big=True)
+    after_the_other = translate(tmp_path / "model")
+    pump_memory.states.clear()
+    assert translate(tmp_path / "model") == after_the_other
+
+
+@needs_shared
+def test_a_real_memory_lifts_the_score():
+    sources, references = zip(*shared_pairs("postgres")[:80], strict=True)
+    memory = Memory.from_file(SHARED / "data/postgres.en-de/tm.tsv.gz", "en", "de")
+    plain, followed = (
+        sacrebleu.corpus_bleu(targets(translator.translate_batch(sources)), [references]).score
+        for translator in (Translator("en", "de", memory=m, model=T5) for m in (None, memory))
+    )
+    assert followed > plain + 30
+
+
+@pytest.mark.parametrize(
+    ("source", "needed", "stale"),
+    [
+        ("Open the door.", "Tür", "hahn"),
+        ("Shut the door.", "Tür", "hahn"),
+        ("Clean the window every 30 days.", "Fenster", "Sieb"),
+        ("Check the cable for damage.", "Kabel", "Pump"),
+        ("Replace the filter if it is worn.", "Filter", "Dicht"),
+    ],
+)
+def test_a_small_memory_does_not_put_its_words_for_the_inputs(pump_memory, source, needed, stale):
+    target = Translator("en", "de", memory=pump_memory, model=T5).translate(source).target
+    assert needed in target
+    assert stale not in target

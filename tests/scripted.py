@@ -1,0 +1,74 @@
+"""A model that says what it is told to, with a real tokenizer and the real decoding loop."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dejadit.models.runtime.interface import DecoderOutput
+from dejadit.models.runtime.model import NeuralModel
+from dejadit.models.runtime.output_layer import Logits, OutputWeights
+
+WIDTH = 256  # The most tokens that one script uses.
+
+
+class Reply(NamedTuple):
+    """What it says for one request. It says `second` only where a pin rules `first` out."""
+
+    first: str
+    second: str = ""
+    reads: float = 1  # The share of the source that it attends to.
+    ends: bool = True  # Otherwise it starts again, for ever.
+
+
+class ScriptedModel(NeuralModel):
+    takes_pins, name, start, max_tokens, matches = True, "scripted", 0, 512, 0
+
+    def __init__(self, tokenizer, *replies):
+        self.tokenizer, self.asked, self._derived = tokenizer, [], {}
+        self.replies = [Reply(r) if isinstance(r, str) else r for r in replies]
+        texts = (text for reply in self.replies for text in reply[:2])
+        said = (token for text in texts for token in tokenizer.target.encode(text))
+        self._tokens = list(dict.fromkeys([tokenizer.end, *said]))
+        weights = np.zeros((len(tokenizer.pieces), WIDTH), np.float32)
+        weights[self._tokens, range(len(self._tokens))] = 1
+        self._table = OutputWeights.of(weights, None, int8=False)
+
+    def runner(self):
+        return self
+
+    def encode(self, sources, matches=()):
+        self.asked += [self.tokenizer.decode(source).partition(": ")[2] for source in sources]
+        return [(self.replies.pop(0), len(source), ()) for source in sources]
+
+    def advance(self, states, tokens):
+        rows = list(zip(states, tokens, strict=True))
+        lines = [
+            (r, size, (*fed, *new[: n + 1])[1:])
+            for (r, size, fed), new in rows
+            for n in range(len(new))
+        ]
+        hidden = np.zeros((len(lines), WIDTH), np.float32)
+        attention = np.zeros((1, len(lines), max(size for _, size, _ in lines)), np.float32)
+        skip = len(self.tokenizer.source.encode("translate English to German:"))
+        for line, (reply, size, said) in enumerate(lines):
+            for text, logit in ((reply.second, 40), (reply.first, 60)):
+                own = self.tokenizer.target.encode(text)
+                whole = (*own, self.tokenizer.end) if reply.ends else (*own,) * 200
+                if whole[: len(said)] == said and len(said) < len(whole):
+                    hidden[line, self._tokens.index(whole[len(said)])] = logit
+            done = min(len(said) / max(len(own), 1), 1) * reply.reads
+            attention[0, line, skip + int(done * (size - skip - 1))] = 1
+        after = [(reply, size, (*fed, *new)) for (reply, size, fed), new in rows]
+        return DecoderOutput(after, hidden, hidden, attention)
+
+    def logits(self, advance, lines):
+        return Logits(self._table, advance.hidden[lines])
+
+    def shortlist(self, logits):
+        return np.tile(self._tokens, (len(logits.inputs), 1))
+
+    def rewind(self, state, tokens):
+        return (*state[:2], state[2][:-tokens])
+
+    def release(self, states):
+        pass
