@@ -48,6 +48,7 @@ class ScriptedModel(NeuralModel):
             for n in range(len(new))
         ]
         hidden = np.zeros((len(lines), WIDTH), np.float32)
+        hidden[:, 0] = -60  # A row that has left the script never ends, and so never wins.
         attention = np.zeros((1, len(lines), max(size for _, size, _ in lines)), np.float32)
         skip = len(self.tokenizer.source.encode("translate English to German:"))
         for line, (reply, size, said) in enumerate(lines):

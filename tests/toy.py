@@ -1,5 +1,6 @@
 """A model-written toy language pair that a tiny model learns in seconds."""
 
+import itertools
 import random
 
 WORDS = {
@@ -7,7 +8,10 @@ WORDS = {
     "valve": "Ventil", "pump": "Pumpe", "filter": "Sieb", "seal": "Dichtung",
     "red": "rot", "blue": "blau", "now": "jetzt", "slowly": "langsam",
 }  # fmt: skip
-NAMES = [f"{a}{b}{c}" for a in "BKLMT" for b in ("ar", "en", "ol", "um") for c in "abdefgiknost"]
+_PARTS = ("BKLMT", ("ar", "en", "ol", "um"), "bdfgkmnpst", "aeiou", "lmnrs")
+NAMES = list(map("".join, itertools.product(*_PARTS)))
+# On a few hundred pairs an LSTM learns them by heart, and gets the order of new ones wrong.
+PAIRS = 4000
 
 
 def toy_pairs(count, seed=0):
@@ -21,6 +25,10 @@ def toy_pairs(count, seed=0):
     return pairs
 
 
-def write_toy(path, count=600):
+_SEEN = set(toy_pairs(PAIRS))
+UNSEEN = [p for p in toy_pairs(200, seed=1) if p not in _SEEN and set(p[0].split()) <= set(WORDS)]
+
+
+def write_toy(path, count=PAIRS):
     path.write_text("".join(f"{s}\t{t}\n" for s, t in toy_pairs(count)), encoding="utf-8")
     return path

@@ -13,7 +13,7 @@ import pytest
 import safetensors.torch
 import torch
 from conftest import T5, dense_logits
-from toy import WORDS, toy_pairs, write_toy
+from toy import UNSEEN, write_toy
 
 from dejadit import DejaditError, Glossary, Options, TrainingOptions, Translator, train
 from dejadit.decoding.codec import Codec
@@ -30,12 +30,11 @@ from dejadit.training.transformer import TransformerNetwork
 TRANSFORMERS = ["transformer", "rat-cat", "rat-sep", "rat-si"]
 NEURAL = [*TRANSFORMERS, "lstm"]
 EVERY = [*NEURAL, "smt"]
-UNSEEN = [pair for pair in toy_pairs(60, seed=1) if set(pair[0].split()) <= set(WORDS)]
 
 
 def toy_options(architecture):
-    length = {"smt": {"epochs": 2}, "lstm": {"epochs": 5}}
-    budget = length.get(architecture, {"steps": 220, "batch_tokens": 100})
+    length = {"smt": {"epochs": 2}, "lstm": {"epochs": 8}}
+    budget = length.get(architecture, {"steps": 400, "batch_tokens": 100})
     matches = 1 if architecture.startswith("rat") else None
     return TrainingOptions(architecture, size="tiny", held_out=20, matches=matches, **budget)
 

@@ -84,7 +84,7 @@ def test_a_sound_output_is_decoded_once(run):
             "Frag Herrn Smith.",
             {"match": ("Ask Mr Miller.", "Frag Herrn Miller.")},
         ),
-        ("Open %s now", "Öffne %d jetzt", "Öffne %s jetzt", {}),
+        ("Load %s now", "Lade %d jetzt", "Lade %s jetzt", {}),
         (
             "Houses are small.",
             "Häuser sind klein.",

@@ -41,7 +41,9 @@ class Scorer:
             return float(self._chrf._compute_score_from_stats(counts).score)
         if name == "BLEU":
             return float(
-                BLEU.compute_bleu(counts[:4], counts[4:8], counts[8], counts[9], "exp").score
+                BLEU.compute_bleu(
+                    counts[:4], counts[4:8], int(counts[8]), int(counts[9]), "exp"
+                ).score
             )
         edits, length = counts
         return float(100 * (edits / length if length else edits > 0))

@@ -132,7 +132,7 @@ def test_only_the_same_text_scores_one(memory):
 def test_cover_finds_units_for_rare_words_that_the_best_matches_lack(memory):
     for number in range(10):
         memory.add(f"please check the item {number} now", "x")
-    rare = memory.add("a worn gasket must always be thrown away at once", "x")
+    rare = memory.add("never use a gasket that is worn or has cracks", "x")
     found = memory.index().top_and_cover("please check the gasket now", 2, 0.3, 3)
     assert found[2] == (rare, pytest.approx(1 / 10))
     assert [score for _, score in found[:2]] == [4 / 6] * 2
