@@ -16,6 +16,7 @@ from pathlib import Path
 import adaptation
 import interfaces
 import large_search
+import meaning
 import numpy as np
 import opus_shape
 import psutil
@@ -198,6 +199,10 @@ def main():
     parts = {
         "quality": quality,
         "safety": lambda arguments: table(*safety.measure(arguments)),
+        "terms": meaning.terms,
+        "swaps": meaning.swaps,
+        "edits": meaning.edits,
+        "address": meaning.address,
         "speed": speed,
         "memory": memory_use,
         "search": search,

@@ -85,6 +85,13 @@ def measure(arguments):
                 if name == "sap":
                     terms = line_terms(dataset, arguments.split, pairs)
                     runs[f"{label}, glossary"] = with_terms(translator, pairs, terms)
+                    whole = Translator(
+                        *dataset.languages,
+                        memory=used,
+                        model=arguments.model,
+                        glossary=dataset.folder / "glossary.tsv",
+                    )
+                    runs[f"{label}, whole glossary"] = whole.translate_batch([s for s, _ in pairs])
                 for label, results in runs.items():
                     if name == "sap":
                         kept = terms_used(results, terms)
