@@ -2,16 +2,16 @@
 
 usage: python scripts/fit_gate.py DATA_FOLDER [-o gate.npz]
 
-Each sentence is learnt with its 16 units, and again with a few of them, as in a new user's memory,
-or with some of them misaligned. On news's dev set the gate learns to change nothing.
+Each sentence is learnt with its 16 units, and again with those of `lesson_memories.py`.
+On news's dev set the gate learns to change nothing.
 """
 
 import argparse
 import random
-from functools import partial
 from pathlib import Path
 
 import numpy as np
+from lesson_memories import Variants
 from suite import DOMAINS, UNRELATED, Dataset
 
 from dejadit import Options, Translator
@@ -30,25 +30,6 @@ UNITS = {
 }
 FOLD = 800
 HIDDEN, EPOCHS, RATE = (96, 48), 6, 8e-3
-THIN, NOISY, MISALIGNED = 0.3, 0.25, 0.2
-
-
-def variants(recall, targets, found, chance):
-    draw = chance.random()
-    if draw < THIN:
-        return [
-            found,
-            sorted(
-                chance.sample(found[:8], min(len(found), chance.randint(1, 4))),
-                key=lambda f: -f.score,
-            ),
-        ]
-    if draw > THIN + NOISY:
-        return [found]
-    wrong = [n for n in range(len(found)) if chance.random() < MISALIGNED]
-    texts = [(recall.codec.unit_texts(found[n].unit)[0], chance.choice(targets)) for n in wrong]
-    states = dict(zip(wrong, recall.states.compute(texts), strict=True))
-    return [found, [f._replace(states=states.get(n, f.states)) for n, f in enumerate(found)]]
 
 
 def collect(arguments, name):
@@ -56,13 +37,12 @@ def collect(arguments, name):
     codec = Translator(memory.source, memory.target, model=arguments.model).codec
     units, lessons = list(memory), []
     held = random.Random(0).sample(units, UNITS[name])
-    targets = [unit.target.text for unit in held]
     for start in range(0, len(held), FOLD):
         pairs = [(unit.source.text, unit.target.text) for unit in held[start : start + FOLD]]
         sources = {source for source, _ in pairs}
         rest = memory.without({unit.id for unit in units if unit.source.text in sources})
         recall = Recall(codec, [rest], Options())
-        lessons += lessons_from(recall, pairs, partial(variants, recall, targets))
+        lessons += lessons_from(recall, pairs, Variants(recall, rest))
     if memory.target == "de":
         news = Dataset.find(arguments.data, UNRELATED).pairs("dev")[:150]
         lessons += lessons_from(Recall(codec, [memory], Options()), news, related=False)

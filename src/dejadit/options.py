@@ -7,9 +7,11 @@ from dejadit.errors import DejaditError
 
 MethodName = Literal["auto", "plain", "recall", "prompt", "fragments", "rat"]
 TemplateName = Literal["directly", "comma", "semicolon", "conjunction", "parenthesis"]
+Formality = Literal["auto", "formal", "informal"]
 DeviceName = Literal["cpu", "cuda"]
 _CHOICES = {
     "device": get_args(DeviceName),
+    "formality": get_args(Formality),
     "method": get_args(MethodName),
     "template": get_args(TemplateName),
 }
@@ -25,6 +27,7 @@ class Options:
     matches: int | None = None  # Units for each sentence. By default, the method's own number.
     reuse: bool = True  # Whether an exact match skips the model.
     device: DeviceName = "cpu"
+    formality: Formality = "auto"  # "auto" follows the memory.
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -13,7 +13,7 @@ from dejadit.formats.entry import check_input
 from dejadit.formats.sensitive import Rule, read_rules
 from dejadit.guards.checker import Checker
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.memory import Memory
+from dejadit.memory.memory import Memory, form_in_use
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method, method_name
 from dejadit.methods.recall.warming import WarmReport, warm
@@ -94,9 +94,12 @@ class Translator:
         return self._results(queries)
 
     def _results(self, queries: Sequence[Query]) -> list[Result]:
-        checker, options = Checker(self.languages, self._terms(), self.sensitive), self.options
+        options = self.options
+        memories = self.memories if options.method != "plain" else []
+        form = functools.cache(lambda: form_in_use(options.formality, memories))
+        checker = Checker(self.languages, self._terms(), self.sensitive, form)
         results = Pipeline(
-            self.memories if options.reuse and options.method != "plain" else [],
+            memories if options.reuse else [],
             lambda: Engine(Ladder(self.codec, self.method, options.beam, checker)),
             checker,
         ).run(queries)

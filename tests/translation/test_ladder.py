@@ -35,7 +35,7 @@ class WithMatch:
     rescorer = None
 
     def plan(self, sentences):
-        return [MatchedPlan(self.codec, sentence.text, self.match) for sentence in sentences]
+        return [MatchedPlan(self.codec, sentence, self.match) for sentence in sentences]
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from dejadit.errors import DejaditError
-from dejadit.options import DeviceName
+from dejadit.options import DeviceName, Formality
 
 if TYPE_CHECKING:
     from dejadit import Glossary, Memory
@@ -20,6 +20,9 @@ Target = Annotated[str | None, typer.Option("--to", metavar="LANG", help="The ta
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
 BeamWidth = Annotated[int, typer.Option(help="The beam's width. Wider is slower.")]
 DeviceOption = Annotated[DeviceName, typer.Option(help="cuda is an NVIDIA GPU.")]
+FormalityOption = Annotated[
+    Formality, typer.Option(help="The form of address. auto follows the memory.")
+]
 Threshold = Annotated[
     float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")
 ]

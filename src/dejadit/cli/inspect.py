@@ -1,5 +1,6 @@
 """`dejadit check` and `dejadit analyze`, which read files and change nothing."""
 
+import functools
 from pathlib import Path
 from typing import Annotated
 
@@ -14,26 +15,32 @@ def check(
     ],
     source: arguments.Source = None,
     target: arguments.Target = None,
+    memory: arguments.Memories = None,
     glossary: arguments.Glossaries = None,
+    formality: arguments.FormalityOption = "auto",
     sensitive: arguments.Sensitive = None,
     as_json: arguments.Json = False,
 ) -> None:
-    """Check codes, numbers, terms, negation and completeness. Exits 1 if anything is found."""
+    """Check codes, numbers, terms, address, negation and completeness. Exits 1 on a fault."""
     from dejadit import formats
     from dejadit.files.checking import check_file
     from dejadit.files.planning import find_inputs
     from dejadit.formats.sensitive import read_rules
     from dejadit.guards.checker import Checker
     from dejadit.memory.importing import declared_languages
+    from dejadit.memory.memory import form_in_use
     from dejadit.text.terms import TermFinder
 
     rules, findings = read_rules(sensitive) if sensitive else [], []
+    checkers: dict[object, Checker] = {}
     for path, translation in formats.pair_up([item.path for item in find_inputs(files)]):
         first, second = declared_languages([path, *filter(None, [translation])], source, target)
-        ((pair, _, glossaries),) = arguments.resources(first, [second], None, glossary)
-        findings += check_file(
-            path, Checker(pair, TermFinder(glossaries, pair), rules), translation
-        )
+        ((pair, memories, glossaries),) = arguments.resources(first, [second], memory, glossary)
+        if pair not in checkers:
+            habits = TermFinder([each.terms() for each in memories], pair)
+            form = functools.cache(functools.partial(form_in_use, formality, memories))
+            checkers[pair] = Checker(pair, TermFinder(glossaries, pair), rules, form, habits)
+        findings += check_file(path, checkers[pair], translation)
     for finding in findings:
         line = f"{finding.file}:{finding.line}: {finding.check}: {finding.message}"
         print(console.to_json(finding) if as_json else console.visible(line))

@@ -101,6 +101,24 @@ def export(
 
 
 @app.command()
+def terms(
+    name: MemoryName,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv or .tsv glossary to write.")
+    ] = None,
+    as_json: arguments.Json = False,
+) -> None:
+    """List the words that the memory translates consistently, the commonest first."""
+    memory = arguments.open_memory(name)
+    found = memory.terms()
+    if output:
+        dejadit.Glossary.from_terms(memory.store.languages, found).export(output)
+        console.say(f"Terms: {len(found):,}.")
+    else:
+        console.print_records(found, as_json, "The memory has no terms yet. One takes three units.")
+
+
+@app.command()
 def concordance(
     name: MemoryName,
     text: Annotated[str, typer.Argument(help="A word or phrase of either language.")],

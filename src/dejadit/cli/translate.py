@@ -38,6 +38,7 @@ def translate(
         TemplateName, typer.Option(help="How a prompt is joined.")
     ] = Options.template,
     threshold: arguments.Threshold = None,
+    formality: arguments.FormalityOption = "auto",
     beam: arguments.BeamWidth = 1,
     device: arguments.DeviceOption = "cpu",
     ray: Annotated[
@@ -60,7 +61,12 @@ def translate(
     from dejadit.files.planning import declared_languages, find_inputs, plan_outputs
 
     options = Options(
-        method=method, beam=beam, template=template, threshold=threshold, device=device
+        method=method,
+        beam=beam,
+        template=template,
+        threshold=threshold,
+        device=device,
+        formality=formality,
     )
     inputs = find_inputs(files or [])
     targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from dejadit.arrays import Floats, Ints, ints, joined, starts_of
-from dejadit.decoding.beam import Beam, Choices, pinned
+from dejadit.decoding.beam import Beam, Choices, pinned, without
 from dejadit.decoding.candidates import Candidates, best_tokens
 from dejadit.decoding.request import NextToken, Output, Request, Rescorer
 from dejadit.models.runtime.interface import DecoderOutput, Runner, State, Tokens
@@ -90,6 +90,8 @@ class Batch(Generic[Owner]):
             candidates = Candidates(step.tokens, step.scores, none, none >= 0)
         choices = list(map(Choices, *(part.tolist() for part in candidates)))
         for n, request in enumerate(requests):
+            if request.banned:
+                choices[n] = without(request.banned, choices[n])
             if request.pin:
                 choices[n] = pinned(request.pin, step, n, choices[n], self._model.tokenizer.end)
         return choices

@@ -29,6 +29,11 @@ class Hypothesis(NamedTuple):
     unfed: Tokens  # What the model has yet to see.
 
 
+def without(banned: Tokens, choices: Choices) -> Choices:
+    kept = [o for o in zip(*choices, strict=True) if o[0] not in banned and o[1] > IMPOSSIBLE / 2]
+    return Choices(*zip(*kept, strict=True)) if kept else choices
+
+
 def pinned(pin: Pin, step: NextToken, line: int, choices: Choices, end: int) -> Choices:
     """A line's choices under a pin."""
 

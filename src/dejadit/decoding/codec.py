@@ -14,6 +14,7 @@ from dejadit.memory.unit import Unit
 from dejadit.models.runtime.interface import Tokens
 from dejadit.models.runtime.model import Forced, Model
 from dejadit.models.tokenizers.direction import instruction
+from dejadit.models.tokenizers.spelling import spell
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 from dejadit.text import placeholders
 from dejadit.text.languages import Languages
@@ -72,18 +73,38 @@ class TextCodec:
         speller = self.tokenizer.target if self._shares_tokens else self.tokenizer.source
         return [*speller.encode(target), self.tokenizer.end]
 
-    def request(self, text: str) -> Request:
-        source = self.source_tokens(text)
-        longest = min(
-            3 * (len(source) - len(self.instruction)) + 12,
-            self.max_tokens - len(self.target_prefix),
+    def request(self, text: str, lead: tuple[str, str] | None = None) -> Request:
+        """A lead goes before the text, and its translation is forced before the output."""
+        source, copy = self.source_tokens(text), self.tokenizer.target.encode(text)
+        own, prefix = source[len(self.instruction) :], self.target_prefix
+        if lead and 2 * len(own) + len(lead[0]) < self.max_tokens:
+            source = [*self.instruction, *self.tokenizer.source.encode(lead[0]), *own]
+            prefix = prefix + self.tokenizer.target.encode(lead[1])
+        longest, skip = (
+            min(3 * len(own) + 12, self.max_tokens - len(prefix)),
+            len(source) - len(own),
         )
-        copy = self.tokenizer.target.encode(text)
         drafter = Drafter(lambda: [copy])
-        skip, prefix = len(self.instruction), self.target_prefix
         return Request(
             source, longest, ends_loops=True, prefix=prefix, skip=skip, copy=copy, drafter=drafter
         )
+
+    def with_text(self, request: Request, text: str) -> Request:
+        """The request with another text after the same lead."""
+        own = self.source_tokens(text)[len(self.instruction) :]
+        return replace(request, source=[*request.source[: request.skip], *own][: self.max_tokens])
+
+    def lead_for(self, sentence: Protected) -> tuple[str, str] | None:
+        """On its own, a model may complete a label, or lose the start of a text in lower case."""
+        lead, text = self.tokenizer.vocabulary.fragment_lead, sentence.text
+        is_fragment = text[:1].islower() or (text[-1:].isalpha() and text.count(" ") < 2)
+        return sentence.lead or ((lead, lead) if lead and is_fragment else None)
+
+    def spell(self, tokens: Tokens, examples: Sequence[str] = ()) -> list[str]:
+        return spell(self.tokenizer, tokens, examples, self.languages.target)
+
+    def text(self, tokens: Tokens, examples: Sequence[str] = ()) -> str:
+        return "".join(self.spell(tokens, examples)).strip()
 
     def unit_texts(self, unit: Unit | Entry) -> tuple[str, str]:
         """A unit as the model should read and write it, with stand-ins like the input's."""

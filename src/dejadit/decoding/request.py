@@ -47,6 +47,7 @@ class Request:
     ends_loops: bool = False  # Whether an output that only repeats itself is cut off early.
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
     pin: Pin | None = None
+    banned: Tokens = ()
     beam: int = 1  # The least width, whatever the batch's.
     margin: float = math.inf  # A row that falls this far behind the best one is dropped.
     skip: int = 0  # Source tokens before the sentence itself.

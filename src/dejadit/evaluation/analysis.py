@@ -11,6 +11,7 @@ from dejadit.evaluation.metrics import METRICS, Scorer
 from dejadit.evaluation.results import Change, Score, Slice, SystemScores
 from dejadit.evaluation.systems import Run, best_matches
 from dejadit.evaluation.test_set import TestSet
+from dejadit.text.terms import TermFinder, Use
 from dejadit.text.words import words
 
 _BANDS = {"0–19%": 0.2, "20–39%": 0.4, "40–59%": 0.6, "60–79%": 0.8, "80–99%": 1.0, "100%": 2.0}
@@ -41,12 +42,29 @@ class Analysis:
             p = bootstrap.p_value(drawn, samples[first, metric], value - self._score(first, metric))
             return Score(value, bootstrap.interval(drawn), None if label == first else p)
 
+        def followed(run: Run) -> float | None:
+            return sum(use.met_in(run.outputs[n]) for n, use in due) / len(due) if due else None
+
+        due = self._due_terms()
         return [
             SystemScores(
-                r.label, {m: score(r.label, m) for m in METRICS}, r.words_per_second, r.p90_ms
+                r.label,
+                {m: score(r.label, m) for m in METRICS},
+                r.words_per_second,
+                r.p90_ms,
+                followed(r),
             )
             for r in self._runs
         ]
+
+    def _due_terms(self) -> list[tuple[int, Use]]:
+        """Each use of a term of the memories that its line's reference has."""
+        test = self._test
+        if not test.memories:
+            return []
+        finder = TermFinder([m.terms() for m in test.memories], test.memories[0].store.languages)
+        uses = ((n, use) for n, source in enumerate(test.sources) for use in finder.uses(source))
+        return [(n, use) for n, use in uses if use.met_in(test.references[n])]
 
     def bands(self) -> list[Slice]:
         if not self._test.memories:

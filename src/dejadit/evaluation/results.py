@@ -19,6 +19,7 @@ class SystemScores:
     scores: dict[str, Score]
     words_per_second: float | None
     p90_ms: float | None
+    terms_followed: float | None  # Of the memory's terms that the references have.
 
 
 @dataclass(frozen=True)

@@ -25,14 +25,27 @@ def tables(found: Evaluation) -> dict[str, Table]:
 
 
 def _systems(found: Evaluation) -> Table:
-    table = [["System", *(cell for name in METRICS for cell in (name, "p")), "Words/s", "p90 ms"]]
+    table = [
+        [
+            "System",
+            *(cell for name in METRICS for cell in (name, "p")),
+            "Terms",
+            "Words/s",
+            "p90 ms",
+        ]
+    ]
     for system in found.systems:
         row = [system.label]
         for score in system.scores.values():
             low, high = score.interval
             row += [f"{score.value:.1f} ±{(high - low) / 2:.1f}", _number(score.p_value, ".3f")]
         table.append(
-            [*row, _number(system.words_per_second, ",.0f"), _number(system.p90_ms, ".0f")]
+            [
+                *row,
+                _number(system.terms_followed, ".0%"),
+                _number(system.words_per_second, ",.0f"),
+                _number(system.p90_ms, ".0f"),
+            ]
         )
     return table
 

@@ -1,7 +1,7 @@
 """The checks, on any bilingual file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dejadit import formats
@@ -11,6 +11,7 @@ from dejadit.formats.documents.base import ReadOptions
 from dejadit.formats.entry import Entry
 from dejadit.formats.registry import format_of, is_gzipped
 from dejadit.guards.checker import Checker
+from dejadit.text.address import usual_form
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
 
@@ -27,9 +28,14 @@ class Finding:
 
 def check_file(path: Path, checker: Checker, translation: Path | None = None) -> list[Finding]:
     """`translation` is the target language's file, for JSON and Android strings."""
+    pairs = list(_pairs(path, checker.languages, translation))
+    texts = ((source.text, target.text) for _, source, target in pairs)
+    # With no other form of address to go by, the file should keep to its own.
+    form = checker.form() or usual_form(texts, checker.languages, share=0.5)
+    checker = replace(checker, form=lambda: form)
     return [
         Finding(str(path), line, fault.kind, fault.message, source.marked(), target.marked())
-        for line, source, target in _pairs(path, checker.languages, translation)
+        for line, source, target in pairs
         for fault in checker(source, target)
     ]
 

@@ -147,10 +147,9 @@ class FileTranslation:
         best = result.matches[0] if result.matches else None
         review = not result.is_copy and (result.origin != "exact" or bool(result.warnings))
         percent = int(best.score * 100) if best else 0
-        slot.fill(
-            result.segment,
-            Mark(result.origin, percent, review, (best.source, best.target) if best else None),
-        )
+        match = (best.source, best.target) if best else None
+        confidence = None if result.is_copy or result.origin == "exact" else result.confidence
+        slot.fill(result.segment, Mark(result.origin, percent, review, match, confidence))
 
     def content(self) -> bytes:
         content = self.document.save()

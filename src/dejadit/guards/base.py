@@ -1,12 +1,13 @@
 """What a guard looks at, and what it reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from dejadit.formats.sensitive import Rule
 from dejadit.memory.unit import Match
+from dejadit.text.address import Form
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
 from dejadit.text.terms import Use
@@ -27,6 +28,7 @@ class Remedy(Enum):
 
     PIN = auto()
     HALVE = auto()
+    READDRESS = auto()
     CUT = auto()
     RETRY = auto()
     WARN = auto()
@@ -40,6 +42,7 @@ class Fault:
     remedy: Remedy = Remedy.WARN
     span: tuple[int, int] | None = None  # The part of the target that must go.
     wanted: Sequence[str] = ()  # Any one of these must be written.
+    unwanted: Sequence[str] = ()  # None of these may be.
     source: str = ""  # The text of the source that `wanted` translates.
     inflects: bool = False  # Whether `wanted` may take another ending.
 
@@ -62,7 +65,10 @@ class Pair:
     languages: Languages
     uses: Sequence[Use] = ()
     sensitive: Sequence[Rule] = ()
+    form: Callable[[], Form | None] = lambda: None  # Slow for a memory, and seldom needed.
+    habits: Sequence[Use] = ()  # What a memory's own terms say.
     matches: Sequence[Match] = ()
     trace: Trace | None = None
     is_draft: bool = False  # Whether the texts are the model's own, with their stand-ins.
+    is_readdressed: bool = False  # Whether it is a second try, for another form of address.
     stand_ins: Sequence[str] = ()

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from dejadit.formats.sensitive import Rule
 from dejadit.guards import (
+    address,
     codes,
     dropped,
+    invented,
     negation,
     numbers,
     repeated,
@@ -14,9 +16,11 @@ from dejadit.guards import (
     stale,
     terms,
     untranslated,
+    wording,
 )
-from dejadit.guards.base import Fault, Pair
+from dejadit.guards.base import Fault, Pair, Remedy
 from dejadit.text import icu, markup
+from dejadit.text.address import Form
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
 from dejadit.text.terms import TermFinder
@@ -26,9 +30,12 @@ GUARDS: Sequence[Callable[[Pair], Iterable[Fault]]] = (
     numbers.find,
     stale.find,
     terms.find,
+    wording.find,
+    address.find,
     negation.find,
     sensitive.find,
     dropped.find,
+    invented.find,
     repeated.find,
     untranslated.find,
 )
@@ -45,15 +52,21 @@ class Checker:
     languages: Languages
     terms: TermFinder
     sensitive: Sequence[Rule] = ()
+    form: Callable[[], Form | None] = lambda: None
+    habits: TermFinder | None = None  # A memory's own terms.
 
     def __call__(self, source: Segment, target: Segment) -> list[Fault]:
         return find_faults(self._pair(_as_prose(source), _as_prose(target)))
 
-    def breaks_glossary(self, source: str, target: str) -> bool:
-        return any(terms.find(self._pair(Segment(source), Segment(target))))
+    def broken_terms(self, source: str, target: str) -> int:
+        faults = terms.find(self._pair(Segment(source), Segment(target)))
+        return sum(fault.remedy is not Remedy.WARN for fault in faults)
 
     def _pair(self, source: Segment, target: Segment) -> Pair:
-        return Pair(source, target, self.languages, self.terms.uses(source.text), self.sensitive)
+        uses, habits = (
+            f.uses(source.text) if f is not None else () for f in (self.terms, self.habits)
+        )
+        return Pair(source, target, self.languages, uses, self.sensitive, self.form, habits)
 
 
 def _as_prose(segment: Segment) -> Segment:

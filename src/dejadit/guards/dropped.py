@@ -18,7 +18,7 @@ def find(pair: Pair) -> Iterator[Fault]:
         yield Fault("dropped", message, Severity.FATAL, Remedy.RETRY)
     elif pair.trace and _skips(pair.trace):
         yield Fault("dropped", "Part of the source was passed over.", remedy=Remedy.HALVE)
-    elif _weight(target) < 0.5 * _weight(source) - 5 or (source.strip() and not target.strip()):
+    elif weight(target) < 0.5 * weight(source) - 5 or (source.strip() and not target.strip()):
         message = "The translation is much shorter than the source."
         yield Fault("dropped", message, remedy=Remedy.RETRY)
 
@@ -30,6 +30,6 @@ def _skips(trace: Trace) -> bool:
     return shrunk or trace.longest_gap >= max(_GAP_TOKENS, _GAP_SHARE * length)
 
 
-def _weight(text: str) -> int:
+def weight(text: str) -> int:
     """A character of Chinese or Thai says about as much as three letters."""
     return len(text) + (0 if text.isascii() else 2 * len(_DENSE.findall(text, concurrent=False)))

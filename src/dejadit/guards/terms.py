@@ -17,7 +17,7 @@ def find(pair: Pair) -> Iterator[Fault]:
             yield Fault(
                 "terms",
                 f"The glossary has {' or '.join(map(repr, use.targets))} for {use.source!r}.",
-                remedy=Remedy.PIN,
+                remedy=Remedy.WARN if use.is_other_word_in(text) else Remedy.PIN,
                 span=span,
                 wanted=known or use.targets,
                 source=use.source,

@@ -16,19 +16,23 @@ from dejadit.memory.importing import ImportReport, import_files
 from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.store import MemoryInfo, Store, list_memories
+from dejadit.memory.terms import find_terms
 from dejadit.memory.unit import Match, Unit, source_key
+from dejadit.options import Formality
 from dejadit.paths import StrPath
 from dejadit.storage.database import Database, home_database, owner_for, scratch_database
+from dejadit.text.address import Form, usual_form
 from dejadit.text.languages import Languages
 from dejadit.text.markup import untagged_words
 from dejadit.text.segment import Segment
+from dejadit.text.terms import Term
 from dejadit.text.words import fold
 
 if TYPE_CHECKING:
     from dejadit.memory.search.index import Index, Snapshot, Tokenise
 
 
-_MOST_TWINS = 50
+_MOST_TWINS, _ADDRESS_SAMPLE = 50, 2000
 
 
 class Memory:
@@ -41,6 +45,7 @@ class Memory:
         self.states = StateCache(paths.home(), cache_scope or store.uid)
         self.derived = store.database.folder / "indexes" / store.uid
         self._digest = (-1, "")  # Of the units, at a revision.
+        self._form: tuple[Snapshot | None, Form | None] = (None, None)
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
         self._backwards: Memory | None = None
@@ -220,6 +225,19 @@ class Memory:
             self.store.by_id(itertools.islice(hits, limit)).values(), key=lambda unit: unit.id
         )
 
+    def form_of_address(self) -> Form | None:
+        """The one that nearly all its targets have, judged by an even sample of them."""
+        index = self.index()
+        if self._form[0] is not index:
+            units = self.store.by_id(index.sample(_ADDRESS_SAMPLE)).values()
+            pairs = ((unit.source.text, unit.target.text) for unit in units)
+            self._form = (index, usual_form(pairs, self.store.languages))
+        return self._form[1]
+
+    def terms(self) -> list[Term]:
+        """The words that it translates consistently, the commonest first."""
+        return find_terms(self, self.store.languages)
+
     def remove(self, *ids: int) -> None:
         self.store.remove(ids)
 
@@ -305,3 +323,10 @@ class Memory:
             return self._backwards
         opening.check_languages(store, source, target)
         return self
+
+
+def form_in_use(asked: Formality, memories: Sequence[Memory]) -> Form | None:
+    """Unless one is asked for, the first memory that has a clear form of address decides."""
+    if asked != "auto":
+        return asked
+    return next(filter(None, (memory.form_of_address() for memory in memories)), None)

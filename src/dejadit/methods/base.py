@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Request, Rescorer
 from dejadit.memory.unit import Match
-from dejadit.models.tokenizers.spelling import spell
 from dejadit.text.stand_ins import Protected
 
 
@@ -41,19 +40,18 @@ class Method(Protocol):
 @dataclass(frozen=True)
 class PlainPlan:
     codec: Codec
-    text: str
+    sentence: Protected
 
     @functools.cached_property
     def request(self) -> Request:
-        return self.codec.request(self.text)
+        return self.codec.request(self.sentence.text, self.codec.lead_for(self.sentence))
 
     def revise(self, output: Output) -> Plan | None:
         return None
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
-        tokenizer = self.codec.tokenizer
-        filled = tokenizer.fill_in(output.tokens, output.alignment, self.text)
-        return Draft(filled or spell(tokenizer, output.tokens, spellings), [])
+        filled = self.codec.tokenizer.fill_in(output.tokens, output.alignment, self.sentence.text)
+        return Draft(filled or self.codec.text(output.tokens, spellings), [])
 
 
 @dataclass(frozen=True)
@@ -62,4 +60,4 @@ class Plain:
     rescorer = None
 
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
-        return [PlainPlan(self.codec, sentence.text) for sentence in sentences]
+        return [PlainPlan(self.codec, sentence) for sentence in sentences]

@@ -11,7 +11,6 @@ from dejadit.memory.unit import Match
 from dejadit.methods.base import Draft, Plan
 from dejadit.methods.retrieval import Found, retrieve
 from dejadit.models.runtime.passages import fitting
-from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 
@@ -27,7 +26,7 @@ class _RatPlan:
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         examples = [*spellings, *(match.target for match in self.matches)]
-        return Draft(spell(self.codec.tokenizer, output.tokens, examples), self.matches)
+        return Draft(self.codec.text(output.tokens, examples), self.matches)
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Rat:
         return [self._plan(s, units[:count]) for s, units in zip(sentences, found, strict=True)]
 
     def _plan(self, sentence: Protected, found: Sequence[Found]) -> Plan:
-        codec, request = self.codec, self.codec.request(sentence.text)
+        codec, request = self.codec, self.codec.request(sentence.text, sentence.lead)
         texts = [codec.unit_texts(item.unit)[1] for item in found]
         targets = list(map(codec.match_tokens, texts))
         kept = fitting(request.source, targets, codec.max_tokens)

@@ -27,7 +27,7 @@ def read_vocabulary(checkpoint: Path, name: str) -> Vocabulary:
         raise damaged(checkpoint, error) from error
     if record and not record.base:
         return replace(vocabulary, directions=[Direction([record.source], [record.target])])
-    return vocabulary
+    return replace(vocabulary, fragment_lead="") if record else vocabulary
 
 
 def prepare(checkpoint: Path, folder: Path, precision: Precision, about: dict[str, str]) -> None:

@@ -1,5 +1,6 @@
 """A person's work on a job's segments, and translating again those that it bears on."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from dejadit.formats.entry import FORBIDDEN_CHARACTER, check_input
 from dejadit.guards.checker import Checker
 from dejadit.iterables import chunks
 from dejadit.memory.glossary import Glossary
+from dejadit.memory.memory import form_in_use
 from dejadit.server import segment_rows
 from dejadit.server.failures import Conflict
 from dejadit.server.file_job import FileJob
@@ -44,7 +46,11 @@ def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None
     for memory in memories:
         file.caller.writing()
         memory.facing(*file.pair).add(source, target, context)
-    check = Checker(file.pair, TermFinder(file.glossaries(), file.pair))
+    facing = [memory.facing(*file.pair) for memory in file.memories()]
+    form = functools.partial(
+        form_in_use, file.job.settings["options"].get("formality", "auto"), facing
+    )
+    check = Checker(file.pair, TermFinder(file.glossaries(), file.pair), form=form)
     result = segment_rows.by_a_person(target, [fault.message for fault in check(source, target)])
     with file.store.changing(file.job.id) as (connection, revision):
         update = segments.update().where(_s.job_id == file.job.id, _s.number == row.number)

@@ -46,7 +46,9 @@ def start(
         "pair": choice.pair,
         "memories": [memory.store.id for memory in choice.memories],
         "glossaries": [glossary.id for glossary in choice.glossaries],
-        "options": {"method": choice.options.method, "threshold": choice.options.threshold},
+        "options": {
+            name: getattr(choice.options, name) for name in ("method", "threshold", "formality")
+        },
         "file": asdict(how or FileOptions()),
     }
     return caller.service.jobs.create(caller.tenant, "translate", name, settings, content, seconds)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dejadit.errors import DejaditError
 from dejadit.text import markup
 from dejadit.text.placeholders import FIRST_MARKER, MARKER
-from dejadit.text.segment import ANCHOR, Code, CodeKind, Segment, build
+from dejadit.text.segment import ANCHOR, Code, CodeKind, Segment, build, without_invisibles
 
 MAX_CODES, MAX_CODE_DEPTH = 1000, 100
 
@@ -68,6 +68,7 @@ class Layout:
 
 def plain_pair(source: Segment, target: Segment) -> tuple[str, str]:
     """A unit as `Layout` would show it to the model."""
+    source, target = without_invisibles(source), without_invisibles(target)
     if not source.codes and not any(map(source.text.__contains__, "<&_~")):
         return source.text, target.text
     layout = Layout.of(source)

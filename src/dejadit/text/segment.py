@@ -4,7 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+import regex
+
 ANCHOR = "anchor"  # The type of a standalone code that marks a place and stands for no word.
+# In a script with no spaces, a zero-width one parts words, and stays.
+_INVISIBLE = regex.compile(r"[\xad\u2060]+|(?<=\p{Cased})[\u200b\ufeff]+(?=\p{Cased})")
 
 
 class CodeKind(StrEnum):
@@ -91,6 +95,13 @@ def tag_fault(source: Segment, target: Segment) -> str | None:
     if source.is_nested() and not target.is_nested():
         return "has its tags in an order that does not nest"
     return None
+
+
+def without_invisibles(segment: Segment) -> Segment:
+    """Soft hyphens and the like, inside words. They only say where a line may break."""
+    if segment.text.isascii() or not _INVISIBLE.search(segment.text):
+        return segment
+    return build(_INVISIBLE.sub("", p) if isinstance(p, str) else p for p in segment.parts())
 
 
 def with_codes_of(own: Segment, source: Segment, target: Segment) -> Segment:

@@ -59,6 +59,7 @@ class Protected:
     gaps: tuple[tuple[str, str, str], ...] = ()  # Each unusual space, between its neighbours.
     letter: str = ""  # That of the made-up names, if there are any.
     shouted: bool = False  # It was in capitals, which models translate badly.
+    lead: tuple[str, str] | None = None  # A source and its translation, which set the tone.
 
     def has_words(self) -> bool:
         names = regex.sub(rf"{self.letter}\d+", "", self.text) if self.letter else self.text
@@ -100,7 +101,7 @@ def protect(
             gaps.append((chunks[i - 1].text, chunk.text, right))
             written.append(" ")
         else:
-            near = _near_spelling(chunk, spells) if respell else ""
+            near = _respelt(chunk, spells) if respell else ""
             name = f"{letter}{sum(stand_in.made_up for stand_in in stand_ins) + 1}"
             if count and chunk.text == count[0]:
                 name, count = str(number), None
@@ -177,16 +178,17 @@ def _peel(chunks: list[_Chunk]) -> tuple[str, list[_Chunk], str]:
     return before, chunks[start:end], after
 
 
-def _near_spelling(chunk: _Chunk, spells: Spells) -> str:
-    def near(character: str) -> str:
-        if spells(character):
-            return character
-        parts = _NEAR.get(character, unicodedata.normalize("NFKD", character))
-        return regex.sub(r"[\p{Mn}\p{Cf}]", "", parts)
+def _near_spelling(character: str, spells: Spells) -> str:
+    if spells(character):
+        return character
+    parts = _NEAR.get(character, unicodedata.normalize("NFKD", character))
+    return regex.sub(r"[\p{Mn}\p{Cf}]", "", parts)
 
+
+def _respelt(chunk: _Chunk, spells: Spells) -> str:
     if chunk.kind == "token" or (chunk.kind is None and chunk.text not in _NEAR):
         return ""
-    spelling = "".join(map(near, chunk.text))
+    spelling = "".join(_near_spelling(character, spells) for character in chunk.text)
     return spelling if all(map(spells, spelling)) else ""
 
 

@@ -19,6 +19,16 @@ _STEMMERS = {
     **{"pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "tr": "turkish"},
 }
 _COMPOUNDING = {"af", "da", "de", "et", "fi", "hu", "is", "nl", "no", "sv"}
+# Where a stem would also join other words: "provided" is no form of "provider".
+_INFLECTIONS = {"en": regex.compile(r"(?:i?e[sd]|ing|s|[ey])$")}
+# A verb's first part, which may stand apart or before an infix: "legt … an", "anzulegen".
+_SEPARABLE = {
+    "de": (
+        "ab an auf aus bei ein fest frei her hin los mit nach um vor weg weiter zu zurück",
+        "ge zu",
+    ),
+    "nl": ("aan af bij in mee na op over terug toe uit voor weg", "ge"),
+}
 _SHORTEST_PART = 4  # A shorter stem turns up inside too many other words.
 _lock = threading.Lock()  # Snowball's stemmers keep state.
 
@@ -35,6 +45,29 @@ def stem(word: str, language: str) -> str:
         with _lock:
             return str(stemmer.stemWord(word))
     return regex.sub(r"(?<=\w{4})[aeiouyąęаеиоуыэюяіїь]{1,2}$", "", word)
+
+
+def is_inflection(first: str, second: str, language: str) -> bool:
+    """Of two words that share a stem."""
+    if not (ending := _INFLECTIONS.get(base(language))):
+        return True
+    one, other = ({word, ending.sub("", word)} for word in (first.lower(), second.lower()))
+    return any(a in (b, b + b[-1:]) or b == a + a[-1:] for a in one for b in other)
+
+
+def _separated(verb: str, language: str) -> tuple[str, list[str], str] | None:
+    particles, infixes = map(str.split, _SEPARABLE.get(base(language), ("", "")))
+    found = [p for p in particles if verb.startswith(p) and len(verb) > len(p) + _SHORTEST_PART]
+    if not (found and verb.endswith("n") and verb.isalpha()):
+        return None
+    return found[-1], infixes, verb[len(found[-1]) :]
+
+
+def other_forms(term: str, language: str) -> list[str]:
+    """Those that do not start as the term does."""
+    particle, infixes, rest = _separated(term, language) or ("", [], "")
+    weak = [particle + infix + regex.sub("(?<![dt])e?n$|n$", "t", rest) for infix in infixes[:1]]
+    return [*weak, *(particle + infix + rest for infix in infixes)]
 
 
 def bare(text: str) -> str:
@@ -56,6 +89,10 @@ def root(word: str, language: str) -> str:
 @functools.lru_cache(maxsize=1 << 14)
 def target_pattern(term: str, language: str) -> "regex.Pattern[str]":
     """For `bare` text."""
+    if separated := _separated(term, language):
+        particle, rest = bare(separated[0]), bare(regex.sub("e?n$", "", separated[2]))
+        joined = f"{particle}(?:{'|'.join(separated[1])})?{rest}"
+        return regex.compile(rf"{joined}|(?<!\w){rest}(?=[^.!?]* {particle}(?!\w))")
     parts = []
     for word in WORD.findall(term):
         start = regex.escape(root(word, language))

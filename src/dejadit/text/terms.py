@@ -8,10 +8,11 @@ from typing import Literal
 import regex
 
 from dejadit.text import placeholders
-from dejadit.text.stems import bare, stem, target_pattern
+from dejadit.text.stems import bare, is_inflection, stem, target_pattern
 from dejadit.text.words import WORD
 
 TermKind = Literal["required", "forbidden", "keep"]
+_PARTICLE, _LOWER_WORD = regex.compile(r"-\p{Ll}{2,3}\b"), regex.compile(r"\b\p{Ll}+ $")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Use:
     forbidden: tuple[str, ...]
     keep: bool
     language: str
+    in_other_word: bool = False  # As "check" is in "check-in".
+    may_be_name: bool = False  # It has a capital that neither the term nor its place explains.
+
+    def is_other_word_in(self, target: str) -> bool:
+        return self.in_other_word or (self.may_be_name and self.source in target)
 
     def met_in(self, target: str) -> bool:
         if self.keep:
@@ -87,8 +93,19 @@ class TermFinder:
                 reach += 1
             for end in range(reach, start, -1):
                 surface = text[words[start].start() : words[end - 1].end()]
-                if terms := [t for t in self._terms.get(stems[start:end], ()) if _fits(t, surface)]:
-                    uses.append(self._use(surface, terms))
+                if terms := [
+                    t
+                    for t in self._terms.get(stems[start:end], ())
+                    if _fits(t, surface, self._source)
+                ]:
+                    uses.append(
+                        self._use(
+                            surface,
+                            terms,
+                            text[: words[start].start()],
+                            text[words[end - 1].end() :],
+                        )
+                    )
                     start = end - 1
                     break
             start += 1
@@ -99,7 +116,7 @@ class TermFinder:
     def _key(self, words: Iterable[str]) -> tuple[str, ...]:
         return tuple([stem(word, self._source) for word in words if word != "-"])
 
-    def _use(self, surface: str, terms: list[Term]) -> Use:
+    def _use(self, surface: str, terms: list[Term], before: str, after: str) -> Use:
         # "rule" and "ruling" share a stem, so a term in the sentence's own form comes first.
         terms = [term for term in terms if term.source.lower() == surface.lower()] or terms
         required, forbidden = (
@@ -108,13 +125,24 @@ class TermFinder:
         )
         kept = next((term.source for term in terms if term.kind == "keep"), None)
         name = kept if kept and kept in surface else surface
-        return Use(name, (name,) if kept else required, forbidden, bool(kept), self._target)
+        if kept:
+            return Use(name, (name,), forbidden, True, self._target)
+        capital = (
+            surface.istitle()
+            and terms[0].source.islower()
+            and bool(_LOWER_WORD.search(before[-30:]))
+        )
+        return Use(
+            name, required, forbidden, False, self._target, bool(_PARTICLE.match(after)), capital
+        )
 
 
-def _fits(term: Term, surface: str) -> bool:
+def _fits(term: Term, surface: str, language: str) -> bool:
     """A stem joins too much: "IT" is not "it", and "general" is not "generate"."""
     if term.source.isupper() or (term.kind == "keep" and not term.source.islower()):
         return term.source in surface or surface.isupper()
+    if term.source.isalpha() and not is_inflection(term.source, surface, language):
+        return False
     shorter = min(len(term.source), len(surface))
     if abs(len(term.source) - len(surface)) > max(3, shorter // 2):
         return False

@@ -16,6 +16,8 @@ from dejadit.text.stand_ins import Protected
 from dejadit.translation import confidence
 from dejadit.translation.repairs import repair
 
+_OTHER_SENSE = "The term {!r} was left out, since it seems to have another sense here."
+
 
 class Attempt(NamedTuple):
     result: Result
@@ -24,6 +26,10 @@ class Attempt(NamedTuple):
     @property
     def severity(self) -> int:
         return sum(fault.severity for fault in self.faults)
+
+    @property
+    def unwanted(self) -> list[str]:
+        return [word for fault in self.faults for word in fault.unwanted]
 
     @property
     def remedies(self) -> set[Remedy]:
@@ -51,6 +57,7 @@ class Review(NamedTuple):
 class Judge:
     def __init__(self, checker: Checker, sentence: Protected) -> None:
         self._sentence, self._checker = sentence, checker
+        self._left_out: list[str] = []
         hidden = [item.original for item in sentence.stand_ins]
         self._uses = [
             use
@@ -72,11 +79,20 @@ class Judge:
             self._checker.languages,
             self._uses,
             self._checker.sensitive,
-            draft.matches,
-            _trace(request, output),
+            self._checker.form,
+            matches=draft.matches,
+            trace=_trace(request, output),
             is_draft=True,
+            is_readdressed=self._sentence.lead is not None,
             stand_ins=[item.text for item in self._sentence.stand_ins if item.made_up],
         )
+        return Review(pair, find_faults(pair))
+
+    def leaving_out(self, terms: Sequence[str], review: Review) -> Review:
+        """From now on, these terms of the source need not be followed."""
+        self._left_out += terms
+        self._uses = [replace(u, targets=()) if u.source in terms else u for u in self._uses]
+        pair = replace(review.pair, uses=self._uses)
         return Review(pair, find_faults(pair))
 
     def repaired(self, review: Review, output: Output) -> Attempt:
@@ -91,6 +107,9 @@ class Judge:
         faults = faults + [
             Fault("codes", f"{LAST_RESORT} {what}", Severity.MAJOR, Remedy.RETRY)
             for what in repairs
+        ]
+        faults += [
+            Fault("terms", _OTHER_SENSE.format(term), Severity.MAJOR) for term in self._left_out
         ]
         signals = confidence.signals(output, pair.matches)
         sureness = confidence.estimate(signals, sum(fault.severity for fault in faults))

@@ -5,6 +5,8 @@ next try joins the running batch, and the steps still read from top to bottom.
 """
 
 import math
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dejadit.decoding.codec import Codec
@@ -12,7 +14,9 @@ from dejadit.decoding.request import Decoding, Request
 from dejadit.guards.base import Remedy
 from dejadit.guards.checker import Checker
 from dejadit.methods.base import Method, Plain, Plan
+from dejadit.models.runtime.interface import Tokens
 from dejadit.result import Result, copied, join
+from dejadit.text import address
 from dejadit.text.sentences import halve
 from dejadit.text.stand_ins import Protected, with_terms
 from dejadit.text.words import has_letters, split_margins
@@ -21,6 +25,7 @@ from dejadit.translation.judging import Attempt, Judge
 from dejadit.translation.pinning import Pinner
 
 _MOST_PINS, _PINNED_BEAM, _WIDE_BEAM = 12, 3, 4
+_severity = operator.attrgetter("severity")
 
 
 @dataclass(frozen=True)
@@ -31,32 +36,49 @@ class Ladder:
     checker: Checker
 
     def climb(self, sentence: Sentence, protected: Protected, plan: Plan) -> Decoding[Result]:
-        """Revise, pin, halve, widen, and drop the memory. The least faulty attempt is kept."""
+        """Revise, pin, halve, readdress, widen, drop the memory. The least faulty is kept."""
         best = yield from self._attempt(protected, plan, self.beam)
         if Remedy.HALVE in best.remedies:
             return (yield from self._in_halves(sentence))
+        lead, unwanted = None, best.unwanted
+        if Remedy.READDRESS in best.remedies and (form := self.checker.form()):
+            lead = (
+                address.example(form, self.codec.languages)
+                if self.codec.model.takes_matches
+                else None
+            )
+            again = yield from self._again(replace(protected, lead=lead), self.method, self.beam)
+            best, unwanted = min(best, again, key=_severity), unwanted + again.unwanted
         without_memory = [] if isinstance(self.method, Plain) else [Plain(self.codec)]
         for method in (self.method, *without_memory):
             if best.remedies <= {Remedy.WARN}:
                 break
-            again = yield from self._widened(sentence, method)
-            best = min(best, again, key=lambda attempt: attempt.severity)
+            cautious, beam = (
+                replace(self._cautious(sentence), lead=lead),
+                max(self.beam, _WIDE_BEAM),
+            )
+            again = yield from self._again(cautious, method, beam, unwanted)
+            best, unwanted = min(best, again, key=_severity), unwanted + again.unwanted
         return best.result
 
-    def _attempt(self, sentence: Protected, plan: Plan, beam: int) -> Decoding[Attempt]:
+    def _attempt(
+        self, sentence: Protected, plan: Plan, beam: int, banned: Tokens = ()
+    ) -> Decoding[Attempt]:
         judge = Judge(self.checker, sentence)
         if not sentence.has_words():
             return judge.without_model()
-        output = yield (request := _with_beam(plan.request, beam))
+        output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
         while better := plan.revise(output):
             plan = better
-            output = yield (request := _with_beam(plan.request, beam))
+            output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
         pinned: list[str] = []
         review = judge.review(plan.read(output), request, output)
         for _ in range(_MOST_PINS if self.codec.model.takes_pins else 0):
             if not review.can_be_pinned:
                 break
-            pinner = Pinner(self.codec, sentence, request, output)
+            pinner = Pinner(self.codec, sentence, request, output, pinned)
+            if senses := pinner.other_senses(review.faults):
+                review = judge.leaving_out(senses, review)
             if not (found := pinner.next_pin(review.faults_in(pinner.text), pinned)):
                 break
             pin, wanted = found
@@ -66,6 +88,13 @@ class Ladder:
             )
             review = judge.review(plan.read(output, pinned), request, output)
         return judge.repaired(review, output)
+
+    def _again(
+        self, sentence: Protected, method: Method, beam: int, unwanted: Sequence[str] = ()
+    ) -> Decoding[Attempt]:
+        spellings = map(self.codec.tokenizer.target.encode, unwanted)
+        banned = [tokens[0] for tokens in spellings if len(tokens) == 1]
+        return self._attempt(sentence, method.plan([sentence])[0], beam, banned)
 
     def _in_halves(self, sentence: Sentence) -> Decoding[Result]:
         """A model that skips part of a long sentence does not skip it in a shorter one."""
@@ -81,14 +110,13 @@ class Ladder:
                 results.append(copied(text))
         return join(sentence.text, results)
 
-    def _widened(self, sentence: Sentence, method: Method) -> Decoding[Attempt]:
-        """With a wider beam, and with made-up names for all that the model might change."""
+    def _cautious(self, sentence: Sentence) -> Protected:
+        """With made-up names for all that the model might change."""
         protected = self.codec.protect(sentence.text, respell=False, number=sentence.number)
         if not self.codec.model.takes_pins:
             uses = self.checker.terms.uses(sentence.text)
             protected = with_terms(protected, {u.source: u.targets[0] for u in uses if u.targets})
-        (plan,) = method.plan([protected])
-        return self._attempt(protected, plan, max(self.beam, _WIDE_BEAM))
+        return protected
 
 
 def _with_beam(request: Request, beam: int) -> Request:

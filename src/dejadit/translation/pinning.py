@@ -13,17 +13,56 @@ from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Pin, Request
 from dejadit.guards.base import Fault, Remedy
 from dejadit.text.stand_ins import Protected
-from dejadit.text.stems import root
+from dejadit.text.stems import other_forms, root
+from dejadit.text.words import has_letters
+from dejadit.translation.term_senses import Rendering, rendering
 
 _RETHOUGHT = 1  # Tokens before a pin that may change, so that an article can agree with it.
 
 
 class Pinner:
-    def __init__(self, codec: Codec, sentence: Protected, request: Request, output: Output) -> None:
+    def __init__(
+        self,
+        codec: Codec,
+        sentence: Protected,
+        request: Request,
+        output: Output,
+        spellings: Sequence[str],
+    ) -> None:
         self._codec, self._sentence, self._request, self._output = codec, sentence, request, output
-        self._pieces = [codec.tokenizer.pieces[token] or "?" for token in output.tokens]
+        self._pieces = [piece or "?" for piece in codec.spell(output.tokens, spellings)]
         self.text = "".join(self._pieces)
         self._settled = request.pin.end(output.tokens) if request.pin else 0
+        self._renderings: dict[str, Rendering | None] = {}
+
+    def other_senses(self, faults: Sequence[Fault]) -> list[str]:
+        """The missing terms that the sentence uses in another sense than the glossary does."""
+        found = {fault.source: self._rendering(fault) for fault in faults}
+        return [source for source, each in found.items() if each and each.is_other_sense]
+
+    def _rendering(self, fault: Fault) -> Rendering | None:
+        if not (fault.inflects and fault.remedy is Remedy.PIN) or fault.span:
+            return None
+        if fault.source not in self._renderings:
+            hits, free = self._hits(fault), range(self._settled, len(self._pieces))
+            spans = {
+                (self._spaced(self._word_start(n)), self._word_end(n + 1))
+                for n in free
+                if has_letters(self._pieces[n])
+            }
+            words = {span: any(span[0] <= n < span[1] for n in hits) for span in sorted(spans)}
+            given = (self._codec, self._request, self._output.tokens, words, fault)
+            self._renderings[fault.source] = rendering(*given) if words else None
+        return self._renderings[fault.source]
+
+    def _hits(self, fault: Fault) -> list[int]:
+        """The output tokens that attended to its source."""
+        wanted, alignment = self._source_positions(fault.source), self._output.alignment
+        return [n for n in range(self._settled, len(alignment)) if alignment[n] in wanted]
+
+    def _spaced(self, at: int) -> int:
+        """A word starts at its space, which may be a token of its own."""
+        return at - (at > 0 and self._pieces[at - 1] == " ")
 
     def next_pin(
         self, faults: Sequence[Fault], tried: Sequence[str]
@@ -51,7 +90,13 @@ class Pinner:
             )
             at += self._pieces[at : at + 1] == [" "]
             return Pin(tokens[:at], at, avoid=(*earlier, *tokens[at : at + 1]))
-        spellings = [spelt for text in fault.wanted for spelt in self._spellings(text, at, fault)]
+        language = self._codec.languages.target
+        forms = [
+            form for text in fault.wanted if fault.inflects for form in other_forms(text, language)
+        ]
+        spellings = [
+            spelt for text in (*fault.wanted, *forms) for spelt in self._spellings(text, at, fault)
+        ]
         article = at and self._pieces[at - 1][:1] == " " and self._pieces[at - 1][1:].isalpha()
         free = _RETHOUGHT if fault.inflects and article and len(self._pieces[at - 1]) <= 6 else 0
         return Pin(tokens[: max(at - free, self._settled)], at, tuple(filter(None, spellings)))
@@ -62,19 +107,18 @@ class Pinner:
             at = bisect.bisect_right(
                 list(itertools.accumulate(map(len, self._pieces))), fault.span[0]
             )
-            return at - (at > 0 and self._pieces[at - 1] == " ")
-        wanted, alignment = self._source_positions(fault.source), self._output.alignment
-        hits = [n for n in range(self._settled, len(alignment)) if alignment[n] in wanted]
-        solid = [n for n in hits if len(self._word_at(n)) > 3 or not self._word_at(n).islower()]
-        if not (fault.inflects and hits):
+            return self._spaced(at)
+        hits, found = self._hits(fault), self._rendering(fault)
+        if not found:
+            wanted = self._source_positions(fault.source)
             return self._word_end(hits[0] if hits else self._after_what_precedes(wanted))
-        at = (solid or hits)[0]
+        at = next((n for n in hits if n in range(*found.span)), found.span[0])
         start = self._word_start(at)
         # The tail of a compound is mended where it starts; any other word as a whole.
         head = "".join(self._pieces[start:at]).strip()
         is_tail = len(head) > 4 and len(self._word_at(at)) - len(head) > 3
         is_tail = is_tail and min(map(len, fault.wanted)) > 3
-        return at if is_tail else start - (start > 0 and self._pieces[start - 1] == " ")
+        return at if is_tail else self._spaced(start)
 
     def _after_what_precedes(self, wanted: set[int]) -> int:
         """For source text that nothing attended to: after the translation of its neighbours."""

@@ -8,6 +8,7 @@ from dejadit.guards.checker import Checker
 from dejadit.memory.memory import Memory
 from dejadit.result import Result, copied
 from dejadit.text.layout import Layout
+from dejadit.text.segment import without_invisibles
 from dejadit.translation import splitting
 from dejadit.translation.interface import SentenceTranslator
 from dejadit.translation.markup.messages import Message
@@ -22,8 +23,14 @@ class Pipeline:
     check: Checker
 
     def run(self, queries: Sequence[Query]) -> dict[Query, Result]:
-        results = self._segments(queries, ExactMatches(self.memories, self.check))
-        return {query: self._checked(query, result) for query, result in results.items()}
+        exact = ExactMatches(self.memories, self.check)
+        known = exact.find(queries)
+        clean = {
+            q: q if q in known else q._replace(segment=without_invisibles(q.segment))
+            for q in queries
+        }
+        results = self._segments(list(clean.values()), exact)
+        return {query: self._checked(query, own, results[own]) for query, own in clean.items()}
 
     def _segments(self, queries: Sequence[Query], exact: ExactMatches) -> dict[Query, Result]:
         known, (source, target) = exact.find(queries), self.check.languages
@@ -35,7 +42,7 @@ class Pipeline:
         done = self._sentences([s for each in split.values() for s in each], exact)
         parts = {query: [part for s in each for part in done[s]] for query, each in split.items()}
         for query, result in rebuild(layouts, parts, self.translator).items():
-            known[query] = exact.with_note(result, [query, *split[query]])
+            known[query] = exact.in_place_of(result, [query, *split[query]])
         return known
 
     def _sentences(
@@ -54,7 +61,7 @@ class Pipeline:
             q: [done.get(s) or copied(s.text) for s in each] for q, each in parts.items()
         }
 
-    def _checked(self, query: Query, result: Result) -> Result:
-        faults = [] if result.is_copy else self.check(query.segment, result.segment)
+    def _checked(self, query: Query, clean: Query, result: Result) -> Result:
+        faults = [] if result.is_copy else self.check(clean.segment, result.segment)
         warnings = list(dict.fromkeys([*result.warnings, *(fault.message for fault in faults)]))
-        return replace(result, warnings=warnings) if faults else result
+        return replace(result, source=query.segment.text, warnings=warnings)

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+import regex
+
 from dejadit.guards.base import Fault, Remedy
 from dejadit.text.sentences import LIST_NUMBER
+
+_COUNTED = regex.compile(r"%\w*[diu](?= \p{Ll})")
 
 
 def repair(source: str, text: str, faults: Sequence[Fault] = ()) -> str:
@@ -12,6 +16,8 @@ def repair(source: str, text: str, faults: Sequence[Fault] = ()) -> str:
         text = (text[:start] + text[end:]).strip()
     if source[0].isalpha():  # A dash is learnt from lists and subtitles.
         text = text.removeprefix("- ")
+    for count in _COUNTED.findall(source):  # "%d files" is no compound, as "%d-bit" would be.
+        text = regex.sub(rf"(?<={regex.escape(count)})-(?=\w++(?!-))", " ", text)
     if (label := LIST_NUMBER.match(source)) and label[1] not in text[: label.end() + 1]:
         text = label[0] + text
     first = next(iter(text.split()), "")

@@ -27,22 +27,33 @@ class ExactMatches:
     def __init__(self, memories: Sequence[Memory], checker: Checker) -> None:
         self.memories, self._checker = memories, checker
         self._found: dict[Query, Result | None] = {}
-        self._overruled: set[Query] = set()
+        self._overruled: dict[Query, Result] = {}
 
     def find(self, queries: Sequence[Query]) -> dict[Query, Result]:
         new = {query: None for query in queries if query not in self._found}
         self._found |= new
         for query, result in look_up(self.memories, list(new)).items():
-            if self._checker.breaks_glossary(result.source, result.target):
-                self._overruled.add(query)
+            if self._broken(result):
+                self._overruled[query] = result
             else:
                 self._found[query] = result
         return {query: found for query in queries if (found := self._found[query])}
 
-    def with_note(self, result: Result, queries: Sequence[Query]) -> Result:
-        """With a warning if it takes the place of an exact match for one of the queries."""
-        overruled = not self._overruled.isdisjoint(queries)
-        return replace(result, warnings=[_OVERRULED, *result.warnings]) if overruled else result
+    def in_place_of(self, result: Result, queries: Sequence[Query]) -> Result:
+        """The result for the first query, whose sentences are the others.
+
+        An exact match that broke the glossary stands after all, if the result is no better.
+        """
+        if not any(query in self._overruled for query in queries):
+            return result
+        if queries[0] in self._overruled and self._broken(result) >= self._broken(
+            self._overruled[queries[0]]
+        ):
+            return self._overruled[queries[0]]
+        return replace(result, warnings=[_OVERRULED, *result.warnings])
+
+    def _broken(self, result: Result) -> int:
+        return self._checker.broken_terms(result.source, result.target)
 
 
 def look_up(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, Result]:

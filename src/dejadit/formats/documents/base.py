@@ -15,6 +15,13 @@ class Mark(NamedTuple):
     percent: int  # The best match's score, or 0.
     review: bool  # False for the memory's own translation, with no warning.
     match: tuple[str, str] | None = None
+    confidence: float | None = None  # Only for a model's translation.
+
+    def describe(self) -> str:
+        confidence = "" if self.confidence is None else f", confidence {self.confidence:.2f}"
+        return (
+            f"dejadit: {self.origin}{f', {self.percent}% match' * bool(self.percent)}{confidence}"
+        )
 
 
 @dataclass

@@ -93,9 +93,7 @@ class _Catalogue:
             for line in place["notes"].splitlines()
             if not line.startswith(("#,", "# dejadit:"))
         ]
-        lines.insert(
-            0, f"# dejadit: {mark.origin}" + f", {mark.percent}% match" * bool(mark.percent)
-        )
+        lines.insert(0, f"# {mark.describe()}")
         unsure = any(each.review for each in marks) or (message.fuzzy and len(marks) < len(texts))
         if flags := ["fuzzy"] * unsure + [flag for flag in message.flags if flag != "fuzzy"]:
             previous = next(

@@ -109,6 +109,8 @@ class _Unit:
             file.set(self._part, {"target-language": self._language})
         if first and mark.match and state and not self._sources:
             self._add_match(mark)
+        if first and len(self._sources) < 2:
+            self._add_note(mark)
 
     def _write_target(self, mid: str, state: dict[str, object]) -> None:
         file, target = self._file, self._target
@@ -149,7 +151,17 @@ class _Unit:
             f"<{prefix}source>{source}</{prefix}source><{prefix}target>{target}</{prefix}target>"
             f"</{prefix}alt-trans>"
         )
-        if ours:
-            self._file.source.replace(ours[0].span, text)
-        elif before := self._target or self._segmented or self._source:
+        self._put(ours, text)
+
+    def _add_note(self, mark: Mark) -> None:
+        ours = [note for note in self._node.elements("note") if note.get("from") == "dejadit"]
+        tag = f"{self._node.prefix}note"
+        text = f'<{tag} from="dejadit">{mark.describe()}</{tag}>' * (mark.confidence is not None)
+        self._put(ours, text)
+
+    def _put(self, earlier: list[Node], text: str) -> None:
+        """In the place of an earlier run's element, or else after the target."""
+        if earlier:
+            self._file.source.replace(earlier[0].span, text)
+        elif text and (before := self._target or self._segmented or self._source):
             self._file.add_after(before, text)

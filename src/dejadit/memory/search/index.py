@@ -62,6 +62,11 @@ class Snapshot:
             return []
         return self._scored(hashes, top_bm25(self.shards, self.removed, hashes, limit))
 
+    def sample(self, count: int) -> list[int]:
+        """About this many unit ids, evenly spread."""
+        step = max(sum(len(shard.ids) for shard in self.shards) // count, 1)
+        return [number for shard in self.shards for number in shard.ids[::step].tolist()]
+
     def _scored(self, hashes: Ints, ids: Ints) -> Scored:
         scores = np.zeros(len(ids))
         for shard in self.shards:

@@ -13,7 +13,6 @@ from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.prompting.cleaning import clean
 from dejadit.methods.prompting.fragments import fragments
 from dejadit.methods.prompting.templates import lead
-from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
 from dejadit.text.words import fuzzy_score, letter_words
@@ -32,7 +31,7 @@ class Prompt(NamedTuple):
 class _PromptPlan:
     codec: Codec
     request: Request
-    sentence: str
+    sentence: Protected
     example: Prompt
     prefix: str
 
@@ -40,9 +39,9 @@ class _PromptPlan:
         return None if self.read(output).text else PlainPlan(self.codec, self.sentence)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
-        text = spell(self.codec.tokenizer, output.tokens, spellings)
+        text = self.codec.text(output.tokens, spellings)
         return Draft(
-            clean(text, self.sentence, self.example.texts, self.prefix), [self.example.match]
+            clean(text, self.sentence.text, self.example.texts, self.prefix), [self.example.match]
         )
 
 
@@ -60,7 +59,7 @@ class Prompting:
         leads = self.leads([sentences[n].text for n in examples], list(examples.values()))
         prompts = dict(zip(examples, leads, strict=True))
         return [
-            self._plan(sentence.text, examples.get(number), prompts.get(number, ("", "")))
+            self._plan(sentence, examples.get(number), prompts.get(number, ("", "")))
             for number, sentence in enumerate(sentences)
         ]
 
@@ -101,10 +100,10 @@ class Prompting:
             leads.append((source, target))
         return leads
 
-    def _plan(self, sentence: str, example: Prompt | None, leads: tuple[str, str]) -> Plan:
-        codec, plain = self._codec, self._codec.request(sentence)
+    def _plan(self, sentence: Protected, example: Prompt | None, leads: tuple[str, str]) -> Plan:
+        codec, plain = self._codec, self._codec.request(sentence.text)
         source, prefix = (
-            codec.source_tokens(leads[0] + sentence),
+            codec.source_tokens(leads[0] + sentence.text),
             [*plain.prefix, *codec.tokenizer.target.encode(leads[1])],
         )
         own, room = len(plain.source) - plain.skip, codec.model.max_tokens - len(prefix)

@@ -7,7 +7,7 @@ import numpy as np
 from dejadit.arrays import Array, Floats, Ints, ints, joined, kernel, starts_of
 from dejadit.decoding.candidates import IMPOSSIBLE
 from dejadit.decoding.request import NextToken
-from dejadit.methods.recall import row_features, state_features
+from dejadit.methods.recall import row_features, state_features, term_features
 from dejadit.methods.recall.evidence import NO_EVIDENCE, UnitEvidence, unpack
 from dejadit.methods.recall.features import FEATURE, FEATURES, TOKEN_KIND
 from dejadit.methods.recall.scan import recall_tokens, scan_states, states_with
@@ -15,7 +15,8 @@ from dejadit.methods.recall.states import UnitStates
 from dejadit.models.runtime.output_layer import Logits, logit
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 
-_RECALLED = 6  # Candidates from the memory, beside the model's own.
+_NEAREST, _TERMS = 6, 2  # Candidates from the memory, beside the model's own.
+_PULLED = 0.2  # From here on, a unit counts as speaking for a token, however unlike it is.
 
 
 class Described(NamedTuple):
@@ -55,7 +56,7 @@ class Describer:
             self._states.standardise(step.keys),
             *(step.logits, step.totals, step.tokens, step.scores),
         )
-        shape = (len(step.tokens), step.tokens.shape[1] + _RECALLED)
+        shape = (len(step.tokens), step.tokens.shape[1] + _NEAREST + _TERMS)
         features = np.zeros((*shape, FEATURES), np.float32)
         return Described(*_describe(rows, self._kinds, features.view(FEATURE)[..., 0]), features)
 
@@ -85,7 +86,9 @@ def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats,
         start, end = rows.history_starts[row], rows.history_starts[row + 1]
         history, attention = rows.history[start:end], rows.attention[row]
         scan = scan_states(facts, rows.keys[row], history)
-        used = recall_tokens(scan, tokens[row], own)
+        terms = term_features.survey(lines[0], facts, scan, attention, rows.alignment[start:end])
+        used = recall_tokens(scan, tokens[row, : own + _NEAREST], own)
+        used = term_features.add_candidates(terms, scan, tokens[row, : used + _TERMS], used)
         row_features.position(lines[0], facts, scan, len(history), rows.scores[row])
         row_features.coverage(lines[0], facts, attention, rows.alignment[start:end])
         for i in range(1, used):
@@ -104,6 +107,10 @@ def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats,
                 state_features.surroundings(line, state, facts, scan, history)
                 is_close = scan.similarity[state] > state_features.CLOSE
                 support[row, i] = scan.units[state] if is_close else -1
+                line.state_absent_sense = term_features.absent_share(facts.states[state])
+                urgent = term_features.describe(line, token, holding, facts, scan, terms)
+                if not is_close and line.pull > _PULLED:
+                    support[row, i] = scan.units[urgent]
         row_features.rivals(lines[:used])
     return tokens, scores, support
 

@@ -1,6 +1,6 @@
 """All that recall knows for one sentence, laid out so that one compiled call serves a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numba
@@ -8,6 +8,7 @@ import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, pointer, starts_of
 from dejadit.decoding.request import Evidence
+from dejadit.methods.recall.senses import SENSE_COUNT
 from dejadit.methods.recall.source_words import SOURCE_WORD
 from dejadit.methods.recall.states import LINK_COUNT, STATE, Stored
 from dejadit.methods.recall.weights import GateWeights
@@ -15,7 +16,6 @@ from dejadit.methods.recall.weights import GateWeights
 MAX_UNITS = 31  # A set of units is a bit for each.
 NO_EVIDENCE = (0,) * 10
 _EXTRAS = 6
-_RELATED_SCORE, _RELATED_WORDS = 0.34, 0.8  # The best unit's, or the share that any unit has.
 
 # A target that does not translate its source has low logits, and little attention to any word.
 _UNIT = np.dtype(
@@ -33,14 +33,14 @@ _UNIT = np.dtype(
     ]
 )
 # A word's holders are the set of units whose source has it.
-_INPUT_WORD = np.dtype([("id", "i4"), ("holders", "i4"), ("is_content", "?")], align=True)
-
-
-class Doubt(NamedTuple):
-    """Where the gate counts for less: wherever `token` is a candidate, or everywhere."""
-
-    token: int = -1
-    everywhere: bool = False
+_INPUT_WORD = np.dtype(
+    [
+        *((name, "i4") for name in ("id", "holders", "stem_holders")),
+        ("stem_place", "i4"),  # The first position that has its stem.
+        ("is_content", "?"),
+    ],
+    align=True,
+)
 
 
 class Facts(NamedTuple):
@@ -60,10 +60,11 @@ class UnitEvidence(Evidence):
         scores: Sequence[float],
         copy: Sequence[int],
         words: Array,
-        doubt: Doubt,
+        insisted: Container[tuple[int, int]],
         weights: GateWeights,
     ) -> None:
-        self.weights, self.doubt = weights, doubt
+        """After the first token of an `insisted` pair, the model has its way with the second."""
+        self.weights, self.insisted = weights, insisted
         states = np.frombuffer(bytearray().join(unit.states for unit in units), STATE)
         keys = np.frombuffer(b"".join(unit.keys for unit in units), np.uint8)
         sources = np.frombuffer(b"".join(unit.words for unit in units), SOURCE_WORD)
@@ -71,8 +72,6 @@ class UnitEvidence(Evidence):
         table = _describe_units(states, starts, np.array(scores, np.float32))
         starts = starts_of([len(unit.words) // SOURCE_WORD.itemsize for unit in units])
         held = _compare_words(table, states, sources, starts, words)
-        known = held["holders"][held["is_content"]] > 0
-        self.is_related = max(scores) >= _RELATED_SCORE or known.sum() > _RELATED_WORDS * len(known)
         self._facts = Facts(states, keys.reshape(len(states), -1), table, held, ints(copy))
         addresses = (array.ctypes.data for array in self._facts)
         self.handle = (*addresses, *self._facts.keys.shape, len(table), len(held), len(copy))
@@ -112,12 +111,15 @@ def _describe_units(states: Array, starts: Ints, scores: Floats) -> Array:
 def _compare_words(
     units: Array, states: Array, sources: Array, starts: Ints, words: Array
 ) -> Array:
-    """Returns the input's words. It also fills in each unit's extras, and the absent links."""
+    """Returns the input's words. It also fills in the fields that depend on the input."""
     held: Array = np.zeros(len(words), _INPUT_WORD)
     ours, theirs = words["id"].copy(), sources["id"].copy()
+    stems, their_stems = words["stem"].copy(), sources["stem"].copy()
     for position, word in enumerate(held):
         word.id, word.is_content = words[position].id, words[position].is_content
         word.holders = _holders(theirs, starts, word.id)
+        word.stem_holders = _holders(their_stems, starts, stems[position])
+        word.stem_place = _place(stems, stems[position])
     for number, unit in enumerate(units):
         found = 0
         for i in range(starts[number], starts[number + 1]):
@@ -128,7 +130,17 @@ def _compare_words(
     for state in states:
         for i in range(LINK_COUNT):
             state.link_is_absent[i] = not count_of(ours, state.link_word[i])
+        for i in range(SENSE_COUNT):
+            state.sense_place[i] = _place(stems, state.sense_stem[i])
     return held
+
+
+@kernel
+def _place(stems: Array, stem: int) -> int:
+    for place in range(len(stems) if stem else 0):
+        if stems[place] == stem:
+            return place
+    return -1
 
 
 @kernel

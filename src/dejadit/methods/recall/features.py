@@ -34,6 +34,10 @@ _NAMES = (
     "unit_said output_in_unit stale_ahead said_ahead trusted_votes",
     # The token's rivals: the model's own choice, and the best-backed candidate.
     "first_votes first_similarity first_agreement best_votes best_similarity best_agreement",
+    # The words that the token would begin or go on with, and the input's words that they translate.
+    "pull pull_votes pull_gap open_sense absent_sense sense_units sense_consistency sense_is_minor",
+    "sense_similarity sense_is_new continues continuation_votes word_so_far state_absent_sense",
+    "first_pull best_pull best_open_sense continuations attention_on_held attention_on_done",
 )
 FEATURE = np.dtype(
     [(name, "f4", (ORDERS,) if name == "order_votes" else ()) for name in " ".join(_NAMES).split()]

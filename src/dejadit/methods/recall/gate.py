@@ -9,9 +9,6 @@ from dejadit.methods.recall.describing import Described, Describer
 from dejadit.methods.recall.evidence import UnitEvidence
 from dejadit.methods.recall.weights import GateWeights
 
-_DOUBTED = 0.5  # What is left of the gate's say where it is doubted.
-_INERTIA = 0.4  # The model's own choice gains this when no unit is related.
-
 
 class Gate:
     def __init__(self, describer: Describer) -> None:
@@ -20,9 +17,14 @@ class Gate:
     def __call__(self, step: NextToken) -> Candidates:
         described = self._describer(step)
         rows = {n: e for n, e in enumerate(step.evidence) if isinstance(e, UnitEvidence)}
+        for n, evidence in rows.items():
+            if (
+                evidence.insisted
+                and ((-1, *step.outputs[n].tokens)[-1], step.tokens[n, 0]) in evidence.insisted
+            ):
+                described.scores[n, 1:] = IMPOSSIBLE
         for weights in {id(e.weights): e.weights for e in rows.values()}.values():
-            own = [(n, e.is_related, *e.doubt) for n, e in rows.items() if e.weights is weights]
-            _gate_rows(described, weights, ints(own))
+            _gate(described, weights, ints([n for n, e in rows.items() if e.weights is weights]))
         return _ranked(described)
 
 
@@ -39,30 +41,18 @@ def _layer(inputs: Floats, weights: Floats, outputs: Floats) -> None:
 
 
 @kernel
-def _gate(described: Described, weights: GateWeights, stance: Ints) -> None:
-    """Change the row's scores in place, to a softmax over its candidates and all other tokens."""
+def _gate(described: Described, weights: GateWeights, rows: Ints) -> None:
+    """Change each row's scores in place, to a softmax over its candidates and all other tokens."""
     inner = np.empty(weights.first.shape[1], np.float32)
     outer = np.empty(weights.second.shape[1], np.float32)
-    row, is_related, doubted_token, doubted = stance
-    scores = described.scores[row, : count_of(described.scores[row] > IMPOSSIBLE / 2, True)]
-    doubted += count_of(described.tokens[row, : len(scores)], doubted_token)
-    rest = max(1 - np.exp(scores).sum(), 1e-6)
-    for i in range(len(scores)):
-        _layer(described.features[row, i], weights.first, inner)
-        _layer(inner, weights.second, outer)
-        bonus = (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
-        scores[i] += bonus * (_DOUBTED if doubted else 1)
-        if not is_related and i == 0:
-            scores[i] += _INERTIA
-        elif not is_related and described.support[row, i] < 0:
-            scores[i] = min(scores[i], scores[0] - 0.01)  # Only a unit may overrule the model.
-    scores -= np.float32(np.log(np.exp(scores.astype(np.float64)).sum() + rest))
-
-
-@kernel
-def _gate_rows(described: Described, weights: GateWeights, stances: Ints) -> None:
-    for stance in stances:
-        _gate(described, weights, stance)
+    for row in rows:
+        scores = described.scores[row, : count_of(described.scores[row] > IMPOSSIBLE / 2, True)]
+        rest = max(1 - np.exp(scores).sum(), 1e-6)
+        for i in range(len(scores)):
+            _layer(described.features[row, i], weights.first, inner)
+            _layer(inner, weights.second, outer)
+            scores[i] += (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
+        scores -= np.float32(np.log(np.exp(scores.astype(np.float64)).sum() + rest))
 
 
 @kernel

@@ -1,7 +1,6 @@
 """What the gate would be told at each token of a known translation, for fitting it."""
 
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,20 +8,18 @@ import numpy as np
 
 from dejadit import progress
 from dejadit.arrays import ints
-from dejadit.decoding.batch import most_attended, next_tokens
 from dejadit.decoding.candidates import IMPOSSIBLE
-from dejadit.decoding.request import Output
+from dejadit.decoding.scoring import along
 from dejadit.decoding.workers import core_count
 from dejadit.iterables import chunks
 from dejadit.methods.recall.fitting import Lessons
 from dejadit.methods.recall.method import Recall, Recalled, RecallPlan
-from dejadit.models.runtime.model import NeuralModel
 from dejadit.text.languages import Languages, base
 from dejadit.text.sentences import split_sentences
 from dejadit.text.words import has_letters
 
-# From a sentence's units, each set of units to learn from.
-Variants = Callable[[Sequence[Recalled], random.Random], Sequence[Sequence[Recalled]]]
+# From a sentence's plan and its translation, each set of units to learn from.
+Variants = Callable[[RecallPlan, str], Iterable[Sequence[Recalled]]]
 
 
 def lessons_from(
@@ -60,22 +57,14 @@ def _by_sentence(pair: Sequence[str], languages: Languages) -> list[Sequence[str
 def _lessons(
     recall: Recall, pairs: Sequence[Sequence[str]], variants: Variants | None, related: bool
 ) -> Iterator[Lessons]:
-    codec, model = recall.codec, recall.codec.model
-    assert isinstance(model, NeuralModel)
-    runner, sentences = model.runner(), [codec.protect(pair[0]) for pair in pairs]
-    for plan, (source, reference) in zip(recall.plan(sentences), pairs, strict=True):
+    codec = recall.codec
+    sentences = [codec.protect(pair[0]) for pair in pairs]
+    for plan, (_, reference) in zip(recall.plan(sentences), pairs, strict=True):
         if not isinstance(plan, RecallPlan):
             continue
         target = codec.target_tokens(plan.sentence.disguise(reference))
-        states = runner.encode([plan.request.source])
-        advance = runner.advance(states, [[model.start, *codec.target_prefix, *target[:-1]]])
-        runner.release(states)
-        lines = len(codec.target_prefix) + np.arange(len(target))
-        requests, attention = [plan.request] * len(target), advance.attention[0, lines]
-        foci = tuple(most_attended(attention, requests))
-        outputs = [Output(tuple(target[:n]), alignment=foci[:n]) for n in range(len(target))]
-        step = next_tokens(model, runner, advance, lines, requests, outputs, attention)
-        for found in variants(plan.found, random.Random(source)) if variants else [plan.found]:
+        step = along(codec, [plan.request], [target])
+        for found in filter(None, variants(plan, reference)) if variants else [plan.found]:
             evidence = replace(plan, found=found).request.evidence
             seen = recall.describer(step._replace(evidence=[evidence] * len(target)))
             right = (seen.tokens == ints(target)[:, None]) & (seen.scores > IMPOSSIBLE / 2)

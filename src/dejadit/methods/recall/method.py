@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -14,21 +13,21 @@ from dejadit.decoding.request import Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
-from dejadit.methods.recall.carry_over import carried_over, drops_a_new_word, fallen_word
 from dejadit.methods.recall.describing import Describer
-from dejadit.methods.recall.evidence import MAX_UNITS, Doubt, UnitEvidence
+from dejadit.methods.recall.differences import Contrast, differences
+from dejadit.methods.recall.evidence import MAX_UNITS, UnitEvidence
 from dejadit.methods.recall.gate import Gate
 from dejadit.methods.recall.states import Stored, UnitStates
 from dejadit.methods.recall.weights import GateWeights, tuned_path
 from dejadit.methods.retrieval import Found, retrieve
 from dejadit.models.runtime.interface import Tokens
-from dejadit.models.tokenizers.spelling import spell
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
-from dejadit.text.words import letter_words
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
-_CHECKED, _THIN = 4, 10  # Units.
+_RELATED = 0.3  # Below this score, a unit can give terms but not a sentence's shape.
+_NEAR_SCORE, _NEAR_WORDS = 0.7, 3  # Either makes a unit near enough to mislead.
+_MOST_REVISIONS, _LEAST = 2, 0.3
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 _MARGIN = 1.8  # In log-probability, for each point of the best unit's score above 0.1.
 
@@ -46,66 +45,43 @@ class RecallPlan:
     weights: GateWeights
     sentence: Protected
     found: Sequence[Recalled]
-    enough: int  # With fewer units than this, nothing else can speak for a word.
-    doubt: Doubt | None = None
+    insisted: frozenset[tuple[int, int]] = frozenset()
+    revisions: int = 0
 
     @functools.cached_property
     def request(self) -> Request:
-        request = self.codec.request(self.sentence.text)
+        best, sentence = self.found[0].score, self.sentence
+        lead = sentence.lead if best >= _RELATED else self.codec.lead_for(sentence)
+        request = self.codec.request(sentence.text, lead)
         evidence = UnitEvidence(
             [item.states for item in self.found],
             [item.score for item in self.found],
             request.copy,
-            self.states.source_words(request.source),
-            self.doubt or Doubt(),
+            self.states.source_words(request.source, request.skip),
+            self.insisted,
             self.weights,
         )
-        examples = functools.partial(_examples, self.found, request.copy)
-        request = replace(request, evidence=evidence, drafter=Drafter(examples))
+        drafter = Drafter(functools.partial(_examples, self.found, request.copy))
         # A unit's wording may win only a few tokens on, so a close second choice is followed too.
-        margin = _MARGIN * max(self.found[0].score - 0.1, 0)
-        return replace(request, beam=2, margin=margin) if evidence.is_related else request
+        margin = _MARGIN * max(best - 0.1, _LEAST)
+        return replace(request, evidence=evidence, drafter=drafter, beam=2, margin=margin)
 
     def revise(self, output: Output) -> Plan | None:
-        """While the output only repeats a match: doubt one word, then every word, then give up.
-
-        Among too few units, any doubt is enough to give up.
-        """
-        plain = PlainPlan(self.codec, self.sentence.text)
-        if len(self.found) < self.enough and self._is_misled(output):
-            # A unit with no word beyond the input's has nothing to carry over.
-            own = set(letter_words(self.sentence.original))
-            safe = [f for f in self.found if own.issuperset(letter_words(f.unit.source.text))]
-            return replace(self, found=safe) if 0 < len(safe) < len(self.found) else plain
-        near = (item.states for item in self.found[:_CHECKED] if item.score >= _FOLLOWED)
-        source = self.request.source
-        checks = (carried_over(self.codec, self.states, u, source, output.tokens) for u in near)
-        suspect = next((token for token in checks if token is not None), None)
-        if suspect is None:
+        """While the output hides a difference: let the model say it, then drop what misleads."""
+        nearest = self.found[0]
+        if nearest.score < _RELATED or not any(output.imposed):
             return None
-        if (self.doubt and self.doubt.everywhere) or len(self.found) < self.enough:
-            return plain
-        return replace(self, doubt=Doubt(suspect, everywhere=self.doubt is not None))
-
-    def _is_misled(self, output: Output) -> bool:
-        imposed = defaultdict(set)  # By unit: the tokens that it chose against the model.
-        for token, unit in compress(
-            zip(output.tokens, output.support, strict=True), output.imposed
-        ):
-            imposed[unit].add(token)
-        texts = [(item.unit.source.text, item.unit.target.text) for item in self.found]
-        written, language = self.codec.tokenizer.decode(output.tokens), self.codec.languages.source
-        groups = [texts, *([texts[n]] for n in imposed)]
-        if imposed and any(
-            drops_a_new_word(self.sentence.text, written, g, language) for g in groups
-        ):
-            return True
-        check = functools.partial(fallen_word, self.codec, self.states, source=self.request.source)
-        falls = (
-            check(self.found[n].states, matters=tokens.intersection)
-            for n, tokens in imposed.items()
-        )
-        return any(token is not None for token in falls)
+        found = differences(self.sentence.text, self.codec.unit_texts(nearest.unit)[0])
+        if nearest.score < _NEAR_SCORE and len(found) > _NEAR_WORDS:
+            return None
+        contrast = Contrast(self.codec, self.states, self.request, output)
+        if not (misses := contrast.misses(found, [item.states for item in self.found])):
+            return None
+        insisted = self.insisted.union(miss.wanted for miss in misses)
+        others = self.found[1:] if self.revisions else self.found
+        if not others or self.revisions == _MOST_REVISIONS:
+            return PlainPlan(self.codec, self.sentence)
+        return replace(self, found=others, insisted=insisted, revisions=self.revisions + 1)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         numbers = sorted({number for number in output.support if number >= 0})
@@ -120,7 +96,7 @@ class RecallPlan:
             if not all(map(speller.spells, set(item.unit.target.text)))
         ]
         return Draft(
-            spell(self.codec.tokenizer, output.tokens, [*spellings, *examples]),
+            self.codec.text(output.tokens, [*spellings, *examples]),
             [Match.of(item.unit, self.sentence.original, item.score) for item in shaping],
         )
 
@@ -162,6 +138,5 @@ class Recall:
 
     def _plan(self, sentence: Protected, found: Sequence[Recalled]) -> Plan:
         if not found:
-            return PlainPlan(self.codec, sentence.text)
-        enough = min(_THIN, math.ceil(self._units * _THIN / UNITS))
-        return RecallPlan(self.codec, self.states, self.weights, sentence, found, enough)
+            return PlainPlan(self.codec, sentence)
+        return RecallPlan(self.codec, self.states, self.weights, sentence, found)

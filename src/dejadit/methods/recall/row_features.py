@@ -75,7 +75,7 @@ def rivals(lines: Array) -> None:
         agreement = max(agreement, line.longest_agreement)
     for line in lines:
         line.first_votes, line.first_similarity = first.sharp_votes, first.similarity
-        line.first_agreement = first.longest_agreement
+        line.first_agreement, line.first_pull = first.longest_agreement, first.pull
         line.best_votes, line.best_similarity, line.best_agreement = votes, similarity, agreement
 
 

@@ -40,8 +40,8 @@ def votes(line: Record, token: int, states: Ints, facts: Facts, scan: Scan) -> t
     line.in_best_unit = line.unit_score >= line.best_score
     line.agreement, line.longest_agreement = scan.agreement[nearest] / ORDERS, longest / ORDERS
     line.log_units, line.unit_share = (
-        np.log1p(_size(holders)) / 2,
-        _size(holders) / len(facts.units),
+        np.log1p(set_size(holders)) / 2,
+        set_size(holders) / len(facts.units),
     )
     line.copied_in_unit = facts.states[nearest].is_copy
     return nearest, holders
@@ -149,11 +149,11 @@ def _within(value: float, limit: float) -> float:
 @kernel
 def _overlap(first: int, second: int) -> float:
     """Dice's coefficient of two sets of units, damped where they are small."""
-    return 2 * _size(first & second) / (_size(first) + _size(second) + 0.5)
+    return 2 * set_size(first & second) / (set_size(first) + set_size(second) + 0.5)
 
 
 @kernel
-def _size(units: int) -> int:
+def set_size(units: int) -> int:
     count = 0
     while units:
         units &= units - 1

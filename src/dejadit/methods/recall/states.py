@@ -11,6 +11,7 @@ from dejadit.arrays import Array, Floats, count_of, insert_ranked, kernel
 from dejadit.decoding.codec import Codec
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.unit import Unit
+from dejadit.methods.recall.senses import SENSE_COUNT, TargetWords, align_words
 from dejadit.methods.recall.source_words import SourceWords
 from dejadit.models.runtime.model import Calibration
 
@@ -25,6 +26,11 @@ STATE = np.dtype(
         ("link_share", "u1", LINK_COUNT),
         ("link_is_content", "u1", LINK_COUNT),
         ("link_is_absent", "u1", LINK_COUNT),  # From the input. It is set for each sentence.
+        # The source words that the token's whole word translates, and how surely, in 256ths.
+        ("sense_stem", "i4", SENSE_COUNT),
+        ("sense_place", "i2", SENSE_COUNT),  # In the input, or -1. It is set for each sentence.
+        ("sense_share", "u1", SENSE_COUNT),
+        ("offset", "u1"),  # Tokens since the start of its word.
         ("is_copy", "?"),  # Whether the unit's source has the token too.
     ],
     align=True,
@@ -32,7 +38,7 @@ STATE = np.dtype(
 _SIZES = struct.Struct("II")
 MIDDLE = 7.5  # The four-bit value that stands for zero.
 _STEP = 0.335  # In standard deviations: the best uniform 16-level step for a normal distribution.
-_LAYOUT = 3  # Raise it when states, or the way that units are shown to the model, change.
+_LAYOUT = 4  # Raise it when states, or the way that units are shown to the model, change.
 
 
 class Stored(NamedTuple):
@@ -61,6 +67,7 @@ class UnitStates:
         self._codec = codec
         self.centre, self.spread = Calibration.load(codec.model.folder)[:2]
         self.source_words = SourceWords(codec)
+        self.target_words = TargetWords(codec.tokenizer)
         self._identity = (
             f"{_LAYOUT} {codec.model.fingerprint} {codec.instruction + codec.target_prefix}"
         )
@@ -93,9 +100,14 @@ class UnitStates:
         pairs = [(codec.source_tokens(s), codec.target_tokens(t)) for s, t in units]
         stored = []
         for texts, (source, target), forced in zip(units, pairs, codec.force(pairs), strict=True):
-            words, states = self.source_words(source), np.zeros(len(target), STATE)
+            words, states = (
+                self.source_words(source, len(codec.instruction)),
+                np.zeros(len(target), STATE),
+            )
             keys, states["scale"] = _pack(self.standardise(forced.keys))
-            _link(states, np.ascontiguousarray(forced.attention[0]), words)
+            attention = np.ascontiguousarray(forced.attention[0])
+            _link(states, attention, words)
+            align_words(states, attention, words, self.target_words.starts(target))
             copies = set(speller.encode(texts[0]))
             states["token"], states["logit"] = target, forced.logits
             states["is_copy"] = [token in copies for token in target]

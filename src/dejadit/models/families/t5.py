@@ -35,7 +35,8 @@ def vocabulary(folder: Path, config: Config) -> Vocabulary:
         for name, task in (config.get("task_specific_params") or {}).items()
         if name.startswith("translation_")
     ]
-    return Vocabulary(side, side, config.get("eos_token_id", 1), directions or [Direction([], [])])
+    end, directions = config.get("eos_token_id", 1), directions or [Direction([], [])]
+    return Vocabulary(side, side, end, directions, writes_unknown=True, fragment_lead="X:")
 
 
 def _from_tokenizer_json(folder: Path) -> bytes:

@@ -3,8 +3,8 @@
 import json
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -13,7 +13,7 @@ import numpy as np
 
 from dejadit.arrays import Floats, joined, starts_of
 from dejadit.iterables import weighed_chunks
-from dejadit.models.runtime.interface import Runner, Tokens
+from dejadit.models.runtime.interface import DecoderOutput, Runner, Tokens
 from dejadit.models.runtime.output_layer import logits_of
 from dejadit.models.runtime.recurrent import RecurrentRunner
 from dejadit.models.runtime.transformer import Transformer, TransformerRunner
@@ -87,28 +87,32 @@ class NeuralModel(Model):
     def runner(self) -> Runner: ...
 
     def force(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Forced]:
-        runner = self._idle_runner()
         results: list[Forced] = []
         for group in weighed_chunks(
             pairs, lambda pair: len(pair[1]), _FORCED_TOKENS * self.batch_scale**2
         ):
-            states = runner.encode([source for source, _ in group])
-            inputs = [[self.start, *target[:-1]] for _, target in group]
-            advance = runner.advance(states, inputs)
-            runner.release(states)
-            cuts = starts_of(list(map(len, inputs)))[1:-1]
+            with self.forcing(group) as (runner, advance):
+                tokens = joined(target for _, target in group)
+                logits = logits_of(runner.logits(advance, np.arange(len(tokens))), tokens)
+            cuts = starts_of([len(target) for _, target in group])[1:-1]
             attention = np.split(advance.attention, cuts, axis=1)
-            tokens = joined(target for _, target in group)
-            logits = logits_of(runner.logits(advance, np.arange(len(tokens))), tokens)
             results += map(Forced, np.split(advance.keys, cuts), attention, np.split(logits, cuts))
-        self._idle.append(runner)
         return results
 
-    def _idle_runner(self) -> Runner:
-        """A new one's pool costs time, above all on a GPU."""
-        with suppress(IndexError):
-            return self._idle.pop()
-        return self.runner()
+    @contextmanager
+    def forcing(
+        self, pairs: Sequence[tuple[Tokens, Tokens]]
+    ) -> Iterator[tuple[Runner, DecoderOutput]]:
+        """One pass with a line for each target token. Runners are reused, since pools cost time."""
+        try:
+            runner = self._idle.pop()
+        except IndexError:
+            runner = self.runner()
+        states = runner.encode([source for source, _ in pairs])
+        advance = runner.advance(states, [[self.start, *target[:-1]] for _, target in pairs])
+        runner.release(states)
+        yield runner, advance
+        self._idle.append(runner)
 
 
 class TransformerModel(NeuralModel):

@@ -93,6 +93,7 @@ class Tokenizer:
                 self.pieces[number] = piece.replace(SPACE, " ")
         self.never_chosen = np.array([not piece for piece in self.pieces])
         self.never_chosen[self.end] = False
+        self.never_chosen[self.target.unknown] = not vocabulary.writes_unknown
 
     def _spellers(self) -> tuple[Speller, Speller]:
         source, target = self.vocabulary.source, self.vocabulary.target

@@ -38,6 +38,8 @@ class Vocabulary:
     directions: list[Direction]
     plain_punctuation: bool = False  # Trained on straight quotes and without CJK punctuation.
     word_level: bool = False  # Its tokens are whole words, and its sides have no SentencePiece.
+    writes_unknown: bool = False  # Whether the unknown token in an output stands for something.
+    fragment_lead: str = ""  # Put before a fragment, on both sides, it keeps the model to the text.
     # The pieces that name a source or a target language, each with its tag if that is known.
     source_labels: dict[str, str] = field(default_factory=dict)
     target_labels: dict[str, str] = field(default_factory=dict)

@@ -51,10 +51,6 @@ class WordSpeller:
 class WordTokenizer(Tokenizer):
     respells = False  # It would split "%s".
 
-    def __init__(self, vocabulary: Vocabulary, size: int = 0) -> None:
-        super().__init__(vocabulary, size)
-        self.never_chosen[UNKNOWN] = False  # A source word is copied in its place.
-
     def _spellers(self) -> tuple[Speller, Speller]:
         return WordSpeller(self.vocabulary.source, True), WordSpeller(self.vocabulary.target, False)
 
@@ -99,7 +95,9 @@ def vocabulary(folder: Path, config: dict[str, Any]) -> Vocabulary:
         Side(b"", {piece: n for n, piece in enumerate([*RESERVED, *listed[name]])})
         for name in ("source", "target")
     )
-    return Vocabulary(source, target, END, [Direction([], [])], word_level=True)
+    return Vocabulary(
+        source, target, END, [Direction([], [])], word_level=True, writes_unknown=True
+    )
 
 
 def tokenizer_for(vocabulary: Vocabulary, size: int = 0) -> Tokenizer:

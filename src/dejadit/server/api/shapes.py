@@ -7,7 +7,7 @@ from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from dejadit.memory.unit import Match, Unit
-from dejadit.options import MethodName
+from dejadit.options import Formality, MethodName
 from dejadit.result import Origin
 from dejadit.text.terms import TermKind
 
@@ -33,6 +33,7 @@ class Selection(Strict):
     memories: Annotated[list[Name], Field(max_length=20)] | None = None
     glossaries: Annotated[list[Name], Field(max_length=20)] | None = None
     method: MethodName = "auto"
+    formality: Formality = "auto"
     threshold: Annotated[float, Field(ge=0, le=1)] | None = None
 
 

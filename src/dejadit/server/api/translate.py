@@ -15,7 +15,7 @@ router = APIRouter(tags=["Translation"])
 def chosen(caller: Caller, given: Selection, sample: str = "") -> Resources:
     memories = None if given.memories is None else list(map(caller.memory, given.memories))
     glossaries = None if given.glossaries is None else list(map(caller.glossary, given.glossaries))
-    options = {"method": given.method, "threshold": given.threshold}
+    options = {"method": given.method, "threshold": given.threshold, "formality": given.formality}
     return caller.choose(given.source, given.target, memories, glossaries, sample, **options)
 
 

@@ -12,6 +12,7 @@ from dejadit.server.protocols.deepl_glossaries import dictionary_for
 from dejadit.server.protocols.fields import Fields, Names, Texts, Upload, key_in
 from dejadit.server.tagged_text import translate_texts
 from dejadit.server.uploads import download
+from dejadit.text.address import has_forms
 from dejadit.text.languages import base, english_name
 
 router = APIRouter()
@@ -21,6 +22,8 @@ _REGIONS = {
     "PT": ["PT-BR", "PT-PT"],
 }  # Its clients refuse the plain ones.
 _STATES = {"queued": "queued", "running": "translating", "done": "done", "failed": "error"}
+_FORMALITIES = {"default": "auto", "more": "formal", "less": "informal"}
+_FORMALITIES |= {"prefer_more": "formal", "prefer_less": "informal"}
 _UNLIMITED = 10**12
 
 
@@ -32,10 +35,11 @@ Client = Annotated[Caller, Depends(_caller)]
 
 
 class _Selection(BaseModel):
-    """Fields that have no meaning here, such as `formality`, are accepted and change nothing."""
+    """Fields that have no meaning here, such as `context`, are accepted and change nothing."""
 
     target_lang: str = Field(min_length=1)
     source_lang: str | None = None
+    formality: str | None = None
     glossary_id: str | None = None
     glossary_ids: Names = []
     translation_memory_id: str | None = None
@@ -44,8 +48,16 @@ class _Selection(BaseModel):
     def choice(self, caller: Caller, sample: str = "") -> Resources:
         memories = [caller.memory(uid, "uid")] if (uid := self.translation_memory_id) else None
         threshold = self.translation_memory_threshold and self.translation_memory_threshold / 100
+        if (formality := _FORMALITIES.get((self.formality or "default").lower())) is None:
+            raise DejaditError(f"The formality must be one of {', '.join(_FORMALITIES)}.")
         choice = caller.choose(
-            self.source_lang, self.target_lang, memories, None, sample, threshold=threshold
+            self.source_lang,
+            self.target_lang,
+            memories,
+            None,
+            sample,
+            threshold=threshold,
+            formality=formality,
         )
         ids = filter(None, [self.glossary_id, *self.glossary_ids])
         named = [dictionary_for(caller, number, choice.pair) for number in ids]
@@ -88,7 +100,9 @@ def _codes(caller: Caller) -> tuple[list[str], list[str]]:
 @router.api_route("/v2/languages", methods=["GET", "POST"])
 def languages(caller: Client, fields: Fields) -> list[dict[str, Any]]:
     codes = _codes(caller)[fields.get("type") == "target"]
-    return [{"language": c, "name": english_name(c), "supports_formality": False} for c in codes]
+    return [
+        {"language": c, "name": english_name(c), "supports_formality": has_forms(c)} for c in codes
+    ]
 
 
 @router.get("/v3/languages")
@@ -97,7 +111,8 @@ def languages_by_resource(caller: Client, resource: str = "translate_text") -> l
     served = resource in ("translate_text", "translate_document", "glossary", "translation_memory")
     features = {name: {"status": "stable"} for name in ("glossary", "tag_handling")}
     return [
-        {"lang": code.lower(), "name": english_name(code), "status": "stable", "features": features}
+        {"lang": code.lower(), "name": english_name(code), "status": "stable"}
+        | {"features": features | ({"formality": {"status": "stable"}} if has_forms(code) else {})}
         | {"usable_as_source": code in sources, "usable_as_target": code in targets}
         for code in (sorted({*sources, *targets}) if served else ())
     ]
