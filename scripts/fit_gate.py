@@ -29,7 +29,7 @@ UNITS = {
     "canada": 300,
 }
 FOLD = 800
-HIDDEN, EPOCHS, RATE = (96, 48), 6, 8e-3
+HIDDEN, EPOCHS, RATE = (160, 64), 10, 8e-3
 
 
 def collect(arguments, name):
@@ -42,7 +42,8 @@ def collect(arguments, name):
         sources = {source for source, _ in pairs}
         rest = memory.without({unit.id for unit in units if unit.source.text in sources})
         recall = Recall(codec, [rest], Options())
-        lessons += lessons_from(recall, pairs, Variants(recall, rest))
+        variants = Variants(recall, rest)
+        lessons += lessons_from(recall, pairs + variants.with_odd_terms(pairs), variants)
     if memory.target == "de":
         news = Dataset.find(arguments.data, UNRELATED).pairs("dev")[:150]
         lessons += lessons_from(Recall(codec, [memory], Options()), news, related=False)

@@ -111,7 +111,9 @@ def swap_runs(arguments, dataset):
         (old, showing), other = known[word], chance.choice(sorted(known))
         source, target = chance.choice(showing)
         line, count = re.subn(rf"\b{word}\b", other, source)
-        if count == 1 and len(line.split()) > 2 and not has(f"{known[other][0]} {line}", old):
+        # The old term may rightly stay if it also translates another of the line's words.
+        rightly = " ".join([line, *(known[w][0] for w in words(line) & known.keys())])
+        if count == 1 and len(line.split()) > 2 and not has(rightly, old):
             cases.append((line, [(source, target)], old))
     plain = translate(arguments, dataset.languages, None, [case[0] for case in cases[: 2 * SWAPS]])
     cases = [c for c, alone in zip(cases, plain, strict=False) if not has(alone.target, c[2])]

@@ -70,6 +70,7 @@ def test_xliff_gains_a_marked_target_and_nothing_else_changes(translated):
         "HOLD <g id='42'>IT</g> &amp; <ph id='1'>&lt;br></ph></target>"
         '<alt-trans match-quality="86" origin="dejadit"><source>a &lt;b&gt;</source>'
         "<target>c</target></alt-trans>"
+        '<note from="dejadit">dejadit: adapted, 86% match, confidence 0.50</note>'
     )
     text = "<!-- é -->\r\n" + xliff(unit(source))
     assert translated("a.xlf", text, "utf-16") == text.replace("</source>", "</source>" + added)

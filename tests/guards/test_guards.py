@@ -8,6 +8,7 @@ from dejadit import Match
 from dejadit.guards import numbers, stale
 from dejadit.guards.base import Pair
 from dejadit.guards.checker import Checker
+from dejadit.text import address
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
 from dejadit.text.terms import Term, TermFinder
@@ -78,3 +79,43 @@ facts = st.lists(st.sampled_from(["1", "2", "12", "a", "Name"]), max_size=4).map
 def test_a_copy_of_the_input_breaks_no_rule_whatever_the_match(text, source):
     pair = Pair(Segment(text), Segment(text), EN_DE, matches=[Match(1, source, source, 0.5)])
     assert [*numbers.find(pair), *stale.find(pair)] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "target", "forms"),
+    [
+        ("de", "You can go.", "Sie können gehen.", ["formal"]),
+        ("de", "They can go.", "Sie können gehen.", []),
+        ("de", "Open your door.", "Öffnen Sie deine Tür.", ["formal", "informal"]),
+        ("de", "Run du in dir", "Starte du in dir", []),
+        ("fr", "Open it.", "Ouvrez-le.", ["formal"]),
+        ("fr", "The tone of the meeting", "Le ton du rendez-vous chez lui", []),
+        ("fr", "I love you.", "Je t'aime.", ["informal"]),
+        ("it", "You can go.", "Puoi andare.", []),
+    ],
+)
+def test_forms_of_address(language, source, target, forms):
+    assert list(address.marks(source, target, Languages("en", language))) == forms
+
+
+def found_by(cli, *arguments):
+    lines = cli("check", *arguments, "--json", code=1).stdout.splitlines()
+    return [(finding["line"], finding["check"]) for finding in map(json.loads, lines)]
+
+
+def test_check_finds_a_mix_of_forms_in_a_file(cli, write):
+    write("a.csv", "en,de\nYou go.,Du gehst.\nYou come.,Sie kommen.\nYou see.,Du siehst.\n")
+    assert found_by(cli, "a.csv") == [(3, "address")]
+    assert found_by(cli, "a.csv", "--formality", "formal") == [(2, "address"), (4, "address")]
+
+
+def test_a_memorys_terms_are_listed_and_checked(cli, write, memory):
+    for source, target in [("Open", "auf"), ("Shut", "zu"), ("Oil", "ölen")]:
+        memory.add(f"{source} the valve", f"Schieber {target}")
+    memory.add("The pump", "Die Pumpe")
+    cli("memory", "terms", "test", "-o", "terms.csv")
+    assert cli("memory", "terms", "test", "--json").stdout.count("\n") == 1
+    write("a.csv", "en,de\nTwo valves,Zwei Schieber\nThe valve leaks.,Das Ventil leckt.\n")
+    cli("check", "a.csv")
+    assert found_by(cli, "a.csv", "--memory", "test") == [(3, "wording")]
+    assert found_by(cli, "a.csv", "--glossary", "terms.csv") == [(3, "terms")]

@@ -29,6 +29,11 @@ def test_deepl_text_follows_the_keys_memory(client, server):
     )
     assert (first.text, first.detected_source_lang, first.billed_characters) == (KNOWN[1], "EN", 25)
     assert "Morgen" in second.text
+    forms = [
+        client.translate_text("Where do you live?", target_lang="DE", formality=f).text
+        for f in ("more", "less")
+    ]
+    assert [text.split()[-1] for text in forms] == ["Sie?", "du?"]
     assert client.translate_text(KNOWN[1], source_lang="DE", target_lang="EN-GB").text == KNOWN[0]
     assert "EN" in [language.code for language in client.get_source_languages()]
     assert {"DE", "FR"} <= {language.code for language in client.get_target_languages()}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dejadit import DejaditError, Glossary, Translator
 from dejadit.guards.base import LAST_RESORT
 from dejadit.text.stems import bare, target_pattern
-from dejadit.text.terms import Term
+from dejadit.text.terms import Term, TermFinder
 
 
 @pytest.fixture
@@ -110,3 +110,56 @@ def test_real_glossaries():
 def test_a_term_is_always_found_in_itself(parts):
     term = "".join(parts).strip()
     assert target_pattern(term, "de").search(bare(term))
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        (("file", "Datei"), "You can file a complaint online."),
+        (("order", "Bestellung"), "Restart the app in order to continue."),
+        (("window", "Fenster"), "The app runs on Windows."),
+        (("check", "Prüfung"), "The check-in opens at noon."),
+        (("ship", "Schiff"), "We will ship it today."),
+    ],
+)
+def test_a_term_in_another_sense_is_left_out_with_a_warning(bound, glossary, term, text):
+    without = bound.translate(text)
+    glossary.add(*term)
+    result = bound.translate(text)
+    assert result.target == without.target
+    assert any(term[1] in warning for warning in result.warnings)
+
+
+def test_an_exact_match_with_another_sense_of_a_term_stands(bound, memory, glossary):
+    memory.add("You can file a complaint.", "Beschwerden können eingereicht werden.")
+    glossary.add("file", "Datei")
+    result = bound.translate("You can file a complaint.")
+    assert (result.target, result.origin) == ("Beschwerden können eingereicht werden.", "exact")
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "found"),
+    [
+        ("provider", "It is provided.", False),
+        ("customer", "A custom role.", False),
+        ("copy", "Two copies.", True),
+        ("stop", "It stopped.", True),
+        ("create", "Creating it.", True),
+        ("class", "Two classes.", True),
+    ],
+)
+def test_a_term_covers_its_inflections_and_no_other_words(term, text, found):
+    assert bool(TermFinder([[Term(term, "x")]], ("en", "de")).uses(text)) is found
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Wählen Sie es aus.", True),
+        ("Es ist ausgewählt.", True),
+        ("Um es auszuwählen", True),
+        ("Wählen Sie es.", False),
+    ],
+)
+def test_a_separable_verb_counts_in_its_parts(text, found):
+    assert bool(target_pattern("auswählen", "de").search(bare(text))) is found

@@ -13,7 +13,6 @@ from dejadit import progress
 from dejadit.cluster.checkpoints import Checkpoint
 from dejadit.cluster.worker import Setup, Worker
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
 from dejadit.result import Result
 from dejadit.translation.reuse import Query
@@ -74,13 +73,7 @@ class ClusterTranslator(Translator):
                 yield row["number"], outcome
 
     def _setup(self) -> Setup:
-        memories = [
-            (
-                memory.states.scope,
-                {u.id: Entry(u.source, u.target, u.context, u.changed) for u in memory},
-            )
-            for memory in self.memories
-        ]
+        memories = [(memory.states.scope, list(memory)) for memory in self.memories]
         glossaries = list(map(list, self.glossaries))
         return Setup(
             self.languages,

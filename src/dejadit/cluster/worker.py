@@ -9,10 +9,10 @@ from typing import Any
 import ray
 
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry
 from dejadit.formats.sensitive import Rule
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
+from dejadit.memory.unit import Unit
 from dejadit.options import Options
 from dejadit.result import Result
 from dejadit.text.languages import Languages
@@ -26,7 +26,7 @@ class Setup:
     languages: Languages
     model: str
     options: Options
-    memories: Sequence[tuple[str, dict[int, Entry]]]  # Each one's cache scope, and its units by id.
+    memories: Sequence[tuple[str, list[Unit]]]  # Each one's cache scope and units.
     glossaries: Sequence[Sequence[Term]]
     sensitive: Sequence[Rule]
 
@@ -55,7 +55,7 @@ def _translator(setup: Setup) -> Translator:
     return Translator(
         *setup.languages,
         memory=[
-            Memory.from_numbered(setup.languages, units, scope) for scope, units in setup.memories
+            Memory.from_units(setup.languages, units, scope) for scope, units in setup.memories
         ],
         glossary=[Glossary.from_terms(setup.languages, terms) for terms in setup.glossaries],
         model=setup.model,

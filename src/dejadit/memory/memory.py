@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import shutil
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +12,7 @@ from dejadit import formats, paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, check_input, checked_entry
 from dejadit.memory import opening
+from dejadit.memory.habits import Habits
 from dejadit.memory.importing import ImportReport, import_files
 from dejadit.memory.reverse import ReversedStore
 from dejadit.memory.state_cache import StateCache
@@ -21,7 +22,7 @@ from dejadit.memory.unit import Match, Unit, source_key
 from dejadit.options import Formality
 from dejadit.paths import StrPath
 from dejadit.storage.database import Database, home_database, owner_for, scratch_database
-from dejadit.text.address import Form, usual_form
+from dejadit.text.address import Form
 from dejadit.text.languages import Languages
 from dejadit.text.markup import untagged_words
 from dejadit.text.segment import Segment
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from dejadit.memory.search.index import Index, Snapshot, Tokenise
 
 
-_MOST_TWINS, _ADDRESS_SAMPLE = 50, 2000
+_MOST_TWINS = 50
 
 
 class Memory:
@@ -45,7 +46,7 @@ class Memory:
         self.states = StateCache(paths.home(), cache_scope or store.uid)
         self.derived = store.database.folder / "indexes" / store.uid
         self._digest = (-1, "")  # Of the units, at a revision.
-        self._form: tuple[Snapshot | None, Form | None] = (None, None)
+        self._habits: Habits | None = None
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
         self._backwards: Memory | None = None
@@ -115,12 +116,11 @@ class Memory:
         return cls(store, cache_scope)
 
     @classmethod
-    def from_numbered(
-        cls, languages: Languages, entries: Mapping[int, Entry], cache_scope: str
-    ) -> "Memory":
+    def from_units(cls, languages: Languages, units: Sequence[Unit], cache_scope: str) -> "Memory":
         """A short-lived copy of another machine's memory, with its units' own ids."""
         memory = cls.from_entries("copy", languages, [], cache_scope)
-        memory.store.insert_numbered(entries)
+        entries = {u.id: Entry(u.source, u.target, u.context, u.changed) for u in units}
+        memory.store.insert_numbered(entries, {unit.id for unit in units if unit.file is None})
         return memory
 
     def version(self) -> object:
@@ -225,14 +225,11 @@ class Memory:
             self.store.by_id(itertools.islice(hits, limit)).values(), key=lambda unit: unit.id
         )
 
-    def form_of_address(self) -> Form | None:
-        """The one that nearly all its targets have, judged by an even sample of them."""
+    def habits(self) -> Habits:
         index = self.index()
-        if self._form[0] is not index:
-            units = self.store.by_id(index.sample(_ADDRESS_SAMPLE)).values()
-            pairs = ((unit.source.text, unit.target.text) for unit in units)
-            self._form = (index, usual_form(pairs, self.store.languages))
-        return self._form[1]
+        if self._habits is None or self._habits.index is not index:
+            self._habits = Habits(self.store, index)
+        return self._habits
 
     def terms(self) -> list[Term]:
         """The words that it translates consistently, the commonest first."""
@@ -329,4 +326,4 @@ def form_in_use(asked: Formality, memories: Sequence[Memory]) -> Form | None:
     """Unless one is asked for, the first memory that has a clear form of address decides."""
     if asked != "auto":
         return asked
-    return next(filter(None, (memory.form_of_address() for memory in memories)), None)
+    return next(filter(None, (memory.habits().form_of_address for memory in memories)), None)

@@ -1,7 +1,7 @@
 """Every query on one memory's rows."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -151,10 +151,16 @@ class Store:
             connection.execute(imports.delete().where(imports.c.id == number))
         return added
 
-    def insert_numbered(self, entries: Mapping[int, Entry]) -> None:
-        rows = (entry_row(e, now()) | {"memory_id": self.id, "id": n} for n, e in entries.items())
+    def insert_numbered(self, entries: Mapping[int, Entry], confirmed: Container[int]) -> None:
         with self.database.write() as connection:
             self._touch(connection)
+            record = imports.insert().values(memory_id=self.id, file=self.name)
+            imported = connection.execute(record.returning(imports.c.id)).scalar_one()
+            rows = (
+                entry_row(entry, now())
+                | {"memory_id": self.id, "id": n, "import_id": None if n in confirmed else imported}
+                for n, entry in entries.items()
+            )
             for group in chunks(rows, _ROWS_PER_QUERY):
                 connection.execute(self.database.upsert(units).on_conflict_do_nothing(), group)
 
@@ -200,6 +206,11 @@ class Store:
             )
             connection.execute(imports.delete().where(chosen))
         return files, count
+
+    def confirmed_ids(self, limit: int) -> list[int]:
+        """The units that a person added or confirmed one by one, the newest first."""
+        query = sa.select(_u.id).where(_OURS, _u.import_id.is_(None))
+        return [number for (number,) in self._rows(query.order_by(_u.changed.desc()).limit(limit))]
 
     def texts(self) -> Iterator[tuple[int, str, str]]:
         return self._in_order(sa.select(_u.id, _u.source, _u.target).where(_OURS))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from dejadit.decoding.codec import Codec
-from dejadit.decoding.request import Output, Request, Rescorer
+from dejadit.decoding.request import Decoding, Output, Request, Rescorer
 from dejadit.memory.unit import Match
 from dejadit.text.stand_ins import Protected
 
@@ -22,7 +22,7 @@ class Plan(Protocol):
     @property
     def request(self) -> Request: ...
 
-    def revise(self, output: Output) -> "Plan | None":
+    def revise(self, output: Output) -> "Decoding[Plan | None]":
         """A better plan, if the output shows that this one misled the model."""
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
@@ -46,7 +46,8 @@ class PlainPlan:
     def request(self) -> Request:
         return self.codec.request(self.sentence.text, self.codec.lead_for(self.sentence))
 
-    def revise(self, output: Output) -> Plan | None:
+    def revise(self, output: Output) -> Decoding[Plan | None]:
+        yield from ()
         return None
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:

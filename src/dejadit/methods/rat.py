@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.drafts import Drafter
-from dejadit.decoding.request import Output, Request
+from dejadit.decoding.request import Decoding, Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
 from dejadit.methods.base import Draft, Plan
@@ -21,7 +21,8 @@ class _RatPlan:
     request: Request
     matches: list[Match]
 
-    def revise(self, output: Output) -> Plan | None:
+    def revise(self, output: Output) -> Decoding[Plan | None]:
+        yield from ()
         return None
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:

@@ -47,6 +47,13 @@ def stem(word: str, language: str) -> str:
     return regex.sub(r"(?<=\w{4})[aeiouyąęаеиоуыэюяіїь]{1,2}$", "", word)
 
 
+def content_stems(text: str, language: str) -> list[str]:
+    words = (
+        word for word in WORD.findall(text.lower(), concurrent=False) if len(word) >= _SHORTEST_PART
+    )
+    return [stem(w, language) for w in words if w.isalpha() and w not in common_words(language)]
+
+
 def is_inflection(first: str, second: str, language: str) -> bool:
     """Of two words that share a stem."""
     if not (ending := _INFLECTIONS.get(base(language))):

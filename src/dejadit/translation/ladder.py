@@ -68,7 +68,7 @@ class Ladder:
         if not sentence.has_words():
             return judge.without_model()
         output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
-        while better := plan.revise(output):
+        while better := (yield from plan.revise(output)):
             plan = better
             output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
         pinned: list[str] = []

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import checkpoints
@@ -7,9 +8,7 @@ from conftest import MANUAL, SHARED, T5, needs_shared, shared_pairs, targets
 
 from dejadit import Memory, Options, Translator
 from dejadit.decoding.request import Output
-from dejadit.methods.recall import carry_over
 from dejadit.methods.recall.states import UnitStates
-from dejadit.text.stand_ins import protect
 
 
 @pytest.mark.parametrize("beam", [1, 4])
@@ -31,21 +30,90 @@ def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, transla
     assert stale not in translator.translate(text).target
 
 
-def test_a_match_is_not_repeated_for_a_word_that_only_another_unit_has(
-    pump_memory, translator, monkeypatch
-):
-    monkeypatch.setattr(carry_over, "_FALL", float("inf"))  # As with a model that barely notices.
-    assert "Haupt" in translator.translate("Open the main valve slowly.").target
+@pytest.mark.parametrize("word", ["Dichtring", "Dichtringen"])
+def test_a_matchs_word_with_any_ending_is_decoded_again(pump_memory, translator, word):
+    codec = translator.codec
+    (plan,) = translator.method.plan([codec.protect("Check the filter for damage.")])
+
+    def output(text):
+        tokens = tuple(codec.tokenizer.target.encode(text))
+        return Output(tokens, alignment=(0,) * len(tokens), imposed=(True,) * len(tokens))
+
+    revising = plan.revise(output(f"{word} auf Schäden prüfen."))
+    assert next(revising).evidence is None  # It asks for the model's own translation.
+    with pytest.raises(StopIteration) as done:
+        revising.send(output("Prüfen Sie den Filter auf Schäden."))
+    assert codec.text(done.value.value.mended.table["token"]) == "Siebeinsatz auf Schäden prüfen."
 
 
-def test_a_matchs_word_with_another_ending_is_no_new_word(pump_memory, translator):
-    codec, (plan,) = (
-        translator.codec,
-        translator.method.plan([protect("Check the filter for damage.", str.isascii)]),
+def test_the_demo_has_the_memorys_terms_in_every_line(pump_memory, translator):
+    terms = [
+        "Hauptabsperrhahn",
+        "Hauptabsperrhahn",
+        "Siebeinsatz",
+        "Siebeinsatz",
+        "Störleuchte",
+        "Fachbetrieb",
+    ]
+    lines = zip(terms, targets(translator.translate_batch(MANUAL)), strict=True)
+    assert [line for term, line in lines if term not in line] == []
+
+
+def test_one_unit_carries_a_term_into_another_sentence(translator, memory):
+    memory.add("Sound:", "Klang:")
+    assert "Klang" in translator.translate("Assign the sound to the first slide.").target
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "wanted", "stale"),
+    [
+        (
+            ("The maximum load is 1,500 kg.", "Die Höchstlast beträgt 1.500 kg."),
+            "The maximum load is 900 lb.",
+            "900 (lb|Pfund)",
+            "kg",
+        ),
+        (
+            (
+                "The tenant must pay the rent by the third working day.",
+                "Der Mieter hat die Miete bis zum dritten Werktag zu zahlen.",
+            ),
+            "The tenant may pay the rent by the fifth working day.",
+            "(kann|darf).*fünften",
+            " hat ",
+        ),
+        (
+            ("Shut the main valve.", "Schließen Sie den Hauptabsperrhahn."),
+            "Open the main valve slowly.",
+            "(?i)(?=.*öffne).*langsam",
+            "chließ",
+        ),
+    ],
+)
+def test_what_differs_from_the_match_shows(translator, memory, unit, text, wanted, stale):
+    memory.add(*unit)
+    target = translator.translate(text).target
+    assert re.search(wanted, target) and stale not in target, target
+
+
+def test_a_correction_outweighs_many_older_units(translator, memory, write):
+    rooms = {
+        "kitchen": "Küche",
+        "garage": "Garage",
+        "hall": "Halle",
+        "shop": "Werkstatt",
+        "school": "Schule",
+    }
+    lines = (
+        f"The heater in the {en} is {a}.\tDer Ofen in der {de} ist {b}.\n"
+        for en, de in rooms.items()
+        for a, b in [("old", "alt"), ("new", "neu"), ("hot", "heiß"), ("small", "klein")]
     )
-    tokens = tuple(codec.tokenizer.target.encode("Dichtringen."))
-    output = Output(tokens, support=(-1,) * len(tokens))
-    assert plan.revise(output) is not None
+    memory.import_file(write("old.tsv", "".join(lines)))
+    text = "The heater in the kitchen is cold."
+    assert translator.translate(text).target == "Der Ofen in der Küche ist kalt."
+    memory.add("Please switch the heater off at night.", "Bitte den Heizkörper nachts ausschalten.")
+    assert translator.translate(text).target == "Der Heizkörper in der Küche ist kalt."
 
 
 def test_an_added_unit_counts_from_the_next_call(translator, memory):

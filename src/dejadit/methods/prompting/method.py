@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dejadit.decoding.alignment import align
 from dejadit.decoding.codec import Codec
-from dejadit.decoding.request import Output, Request
+from dejadit.decoding.request import Decoding, Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
 from dejadit.methods.base import Draft, PlainPlan, Plan
@@ -35,7 +35,8 @@ class _PromptPlan:
     example: Prompt
     prefix: str
 
-    def revise(self, output: Output) -> Plan | None:
+    def revise(self, output: Output) -> Decoding[Plan | None]:
+        yield from ()
         return None if self.read(output).text else PlainPlan(self.codec, self.sentence)
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:

@@ -108,6 +108,7 @@ def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats,
                 is_close = scan.similarity[state] > state_features.CLOSE
                 support[row, i] = scan.units[state] if is_close else -1
                 line.state_absent_sense = term_features.absent_share(facts.states[state])
+                line.state_claimed_absent = term_features.absent_claim(facts.states[state])
                 urgent = term_features.describe(line, token, holding, facts, scan, terms)
                 if not is_close and line.pull > _PULLED:
                     support[row, i] = scan.units[urgent]

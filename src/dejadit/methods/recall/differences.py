@@ -1,44 +1,36 @@
 """Whether an output shows each way in which the input differs from its nearest unit.
 
-The gate decides token by token, and may follow a unit past a word that the input has changed. So
-the output is scored twice: for the input, and for the input with that one change undone. It must
-suit the input better wherever the model itself would tell the two apart.
+The gate decides token by token, and may follow a unit past a word that the input has changed. Most
+differences plainly show, as a new word that attends to the changed one. For the rest, the model
+translates the input alone. Its words that depend on the change must then be in the output too.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
+import regex
 from rapidfuzz.distance import Levenshtein
 
-from dejadit.arrays import Array
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Request
 from dejadit.decoding.scoring import along, scores_of
 from dejadit.methods.recall.source_words import word_id
 from dejadit.methods.recall.states import Stored, UnitStates
-from dejadit.text.stems import stem
+from dejadit.methods.recall.unit_words import SURE, UnitWord, Word, are_alike, translating, words_of
+from dejadit.text.stems import content_stems, stem
 from dejadit.text.words import WORD
 
 _MOST_SCORED = 3
-_LINKED = 64  # In 256ths: the least share of a sense.
-# In log-probability, between the input and the undone input.
-_SHOWN, _WANTED, _STALE = 2.0, 3.0, -2.5
-_LIKELY = -1.6
-
-_Word = tuple[int, ...]
+_SHORTEST = 4  # Letters. A shorter word cannot just take another's place.
+# A word's log-probability for the input, less that with the change undone.
+_DEPENDENT, _STALE = 2.0, -0.7
 
 
 class Difference(NamedTuple):
     new: str  # The input's word, if it has one here.
     old: str  # The unit's.
     undone: str  # The input with the unit's word.
-
-
-class Miss(NamedTuple):
-    difference: Difference
-    wanted: tuple[int, int]  # A token of the output, or -1 for none, and the model's next.
 
 
 def differences(text: str, other: str) -> list[Difference]:
@@ -56,59 +48,121 @@ def differences(text: str, other: str) -> list[Difference]:
 
 
 class Contrast:
-    def __init__(self, codec: Codec, states: UnitStates, request: Request, output: Output) -> None:
-        self._codec, self._states, self._request, self._output = codec, states, request, output
-        self._starts = states.target_words.starts(output.tokens).tolist()
-        self._source = states.source_words(request.source, request.skip)["id"]
+    """An output beside the units that it was made with, the nearest first."""
 
-    def misses(self, found: Sequence[Difference], units: Sequence[Stored]) -> list[Miss]:
-        """`found` are those from the first unit. Most show so plainly that they need no scoring."""
-        doubtful = [each for each in found if self._is_doubtful(each, units)][:_MOST_SCORED]
-        return list(self._scored(doubtful)) if doubtful else []
+    def __init__(
+        self,
+        codec: Codec,
+        states: UnitStates,
+        request: Request,
+        output: Output,
+        units: Sequence[Stored],
+    ) -> None:
+        self._codec, self._states, self._request, self._units = codec, states, request, units
+        self._output, self._theirs = output, set(words_of(units[0]))
+        sources = states.source_words(request.source, request.skip)
+        self._stems, attended = set(sources["stem"].tolist()), sources["id"][list(output.alignment)]
+        # Each word of the output, with the source words that it attended to.
+        self._said = {output.tokens[a:b]: attended[a:b] for a, b in self._spans(output.tokens)}
 
-    def _is_doubtful(self, difference: Difference, units: Sequence[Stored]) -> bool:
-        tokens, theirs = self._output.tokens, set(self._words(units[0].table))
-        said = {
-            tokens[a:b]: self._output.alignment[a:b] for a, b in itertools.pairwise(self._starts)
-        }
-        old = self._words(self._with_sense(units[0], difference.old))
-        if any(word in said for word in old):
-            return True
+    def doubtful(self, found: Sequence[Difference]) -> list[Difference]:
+        return [each for each in found if self._kept(each) or not self._shows(each)][:_MOST_SCORED]
+
+    def hidden(
+        self, found: Sequence[Difference], request: Request, alone: Output
+    ) -> dict[Difference, str]:
+        """Those that the output hides, each with the word for it in `alone`, the model's own."""
+        plain, said = (self._codec.text(each.tokens).lower() for each in (alone, self._output))
+        hidden, best = set(), {}
+        for difference, gains in zip(found, self._gains(request, alone.tokens, found), strict=True):
+            words = sorted((w for w in gains if gains[w] > _DEPENDENT), key=gains.__getitem__)[-2:]
+            best[difference] = self._codec.text(words[-1]) if words else ""
+            if words and not (self._shows(difference) or any(self._is_in(w, said) for w in words)):
+                hidden.add(difference)
+        kept = {d: [w for w in self._kept(d) if not self._is_in(w, plain)] for d in found}
+        if suspects := [each for each in found if kept[each] and each not in hidden]:
+            scored = zip(
+                suspects, self._gains(self._request, self._output.tokens, suspects), strict=True
+            )
+            hidden.update(d for d, gains in scored if any(gains[w] < _STALE for w in kept[d]))
+        return {each: best[each] for each in found if each in hidden}
+
+    def mended(
+        self, texts: tuple[str, str], hidden: Mapping[Difference, str]
+    ) -> tuple[str, str] | None:
+        """The nearest unit's texts with the input's words, where each simply replaces another."""
+        (source, target), language = texts, self._codec.languages.source
+        scored = self._gains(self._request, self._output.tokens, list(hidden))
+        for (difference, plain), gains in zip(hidden.items(), scored, strict=True):
+            # It must be the unit's word for the old one, and the one that the change hurts most.
+            worst, old = (
+                min(gains, key=gains.__getitem__),
+                self._translating(self._units[0], difference.old),
+            )
+            stale = self._texts(
+                each
+                for each in old
+                if each.word == worst and (each.share < SURE or not each.others)
+            )
+            word = self._term(difference.new) or plain
+            alike = stale and len(word) >= _SHORTEST and word.islower() == stale[0].islower()
+            if not (alike and all(content_stems(each, language) for each in difference[:2])):
+                return None
+            source = regex.sub(
+                rf"\b{regex.escape(difference.old)}\b", difference.new, source, count=1
+            )
+            target = regex.sub(rf"\b{stale[0]}\b", word, target)
+        return source, target
+
+    def _term(self, word: str) -> str:
+        """The other units' translation of the word, if one is sure of it or several agree."""
+        found = [each for unit in self._units[1:] for each in self._translating(unit, word)]
+        groups = ([other for other in found if are_alike(each.word, other.word)] for each in found)
+        usable = [
+            min(group, key=lambda each: len(each.word))
+            for group in groups
+            if len(group) > 1 or group[0].share >= SURE
+            # A compound also translates some other word, which the input may lack.
+            if set.intersection(*(each.others for each in group)) <= self._stems
+        ]
+        texts = self._texts(usable)
+        return max(texts, key=texts.count, default="")
+
+    def _texts(self, words: Iterable[UnitWord]) -> list[str]:
+        texts = (self._codec.text(each.word) for each in words)
+        return [text for text in texts if text.isalpha() and len(text) >= _SHORTEST]
+
+    def _kept(self, difference: Difference) -> list[Word]:
+        """The output's words with which the unit translates its own word."""
+        old = self._translating(self._units[0], difference.old)
+        return [word for word in self._said if any(are_alike(word, each.word) for each in old)]
+
+    def _shows(self, difference: Difference) -> bool:
         if not difference.new.isalpha():
-            return theirs.issubset([*said, (self._codec.tokenizer.end,)])
-        novel = {word: places for word, places in said.items() if word not in theirs}
-        if any(word_id(difference.new) in self._source[list(places)] for places in novel.values()):
-            return False
-        known = (w for unit in units for w in self._words(self._with_sense(unit, difference.new)))
-        return not any(
-            word[:-1] == own[: len(word) - 1] if len(word) > 2 else word == own
-            for word in known
-            for own in novel
-        )
+            return not self._theirs.issubset([*self._said, (self._codec.tokenizer.end,)])
+        novel = [word for word in self._said if not any(are_alike(word, w) for w in self._theirs)]
+        if any(word_id(difference.new) in self._said[word] for word in novel):
+            return True
+        known = (each for unit in self._units for each in self._translating(unit, difference.new))
+        return any(are_alike(each.word, own) for each in known for own in novel)
 
-    def _with_sense(self, unit: Stored, word: str) -> Array:
-        table, own = unit.table, word_id(stem(word, self._codec.languages.source))
-        linked = (table["sense_stem"] == own) & (table["sense_share"] >= _LINKED)
-        return table.compress(linked.any(axis=1))
+    def _translating(self, unit: Stored, word: str) -> list[UnitWord]:
+        return translating(unit, word_id(stem(word, self._codec.languages.source)))
 
-    def _words(self, states: Array) -> list[_Word]:
-        tokens, starts = states["token"].tolist(), np.flatnonzero(states["offset"] == 0).tolist()
-        return [tuple(tokens[a:b]) for a, b in itertools.pairwise([*starts, len(tokens)])]
+    def _gains(
+        self, request: Request, tokens: Word, found: Sequence[Difference]
+    ) -> list[dict[Word, float]]:
+        requests = [request, *(self._codec.with_text(request, each.undone) for each in found)]
+        view = along(self._codec, requests, [tokens] * len(requests))
+        own, *others = scores_of(view, tokens * len(requests)).reshape(len(requests), -1)
+        spans = self._spans(tokens)
+        return [
+            {tokens[a:b]: float((own - other)[a:b].sum()) for a, b in spans} for other in others
+        ]
 
-    def _scored(self, found: Sequence[Difference]) -> Iterator[Miss]:
-        codec, said = self._codec, [*self._output.tokens, self._codec.tokenizer.end]
-        requests = [self._request, *(codec.with_text(self._request, d.undone) for d in found)]
-        view = along(codec, requests, [said] * len(requests))
-        best = view.tokens[: len(said), 0].tolist()
-        ours, models = (
-            scores_of(view, tokens * len(requests)).reshape(len(requests), -1)
-            for tokens in (said, best)
-        )
-        overruled = (np.array(best) != said) & (models[0] > _LIKELY)
-        for n, difference in enumerate(found, 1):
-            gains = np.add.reduceat(ours[0] - ours[n], self._starts)
-            wishes = np.where(overruled, models[0] - models[n], 0)
-            at = int(wishes.argmax())
-            unshown = wishes[at] > _WANTED and gains.max() < _SHOWN
-            if unshown or (gains.min() < _STALE and wishes[at] > 0):
-                yield Miss(difference, (said[at - 1] if at else -1, best[at]))
+    def _spans(self, tokens: Word) -> list[tuple[int, int]]:
+        return list(itertools.pairwise(self._states.target_words.starts(tokens).tolist()))
+
+    def _is_in(self, word: Word, text: str) -> bool:
+        own = self._codec.text(word).lower()
+        return own[: max(len(own) - 2, 4)] in text if len(own) > 3 else own in WORD.findall(text)

@@ -1,6 +1,6 @@
 """All that recall knows for one sentence, laid out so that one compiled call serves a batch."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numba
@@ -8,7 +8,7 @@ import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, pointer, starts_of
 from dejadit.decoding.request import Evidence
-from dejadit.methods.recall.senses import SENSE_COUNT
+from dejadit.methods.recall.senses import SENSE_COUNT, weigh_claims
 from dejadit.methods.recall.source_words import SOURCE_WORD
 from dejadit.methods.recall.states import LINK_COUNT, STATE, Stored
 from dejadit.methods.recall.weights import GateWeights
@@ -60,11 +60,9 @@ class UnitEvidence(Evidence):
         scores: Sequence[float],
         copy: Sequence[int],
         words: Array,
-        insisted: Container[tuple[int, int]],
         weights: GateWeights,
     ) -> None:
-        """After the first token of an `insisted` pair, the model has its way with the second."""
-        self.weights, self.insisted = weights, insisted
+        self.weights = weights
         states = np.frombuffer(bytearray().join(unit.states for unit in units), STATE)
         keys = np.frombuffer(b"".join(unit.keys for unit in units), np.uint8)
         sources = np.frombuffer(b"".join(unit.words for unit in units), SOURCE_WORD)
@@ -99,6 +97,7 @@ def _describe_units(states: Array, starts: Ints, scores: Floats) -> Array:
             unit.fit += state.logit / len(own)
             unit.copy_share += state.is_copy / len(own)
             unit.link_strength += state.link_share[0] / 256 / len(own)
+        weigh_claims(own)
         unit.opening_fit = own[0].logit - unit.fit
     fit, strength = np.median(units["fit"]), np.median(units["link_strength"])
     for unit in units:

@@ -38,6 +38,7 @@ _NAMES = (
     "pull pull_votes pull_gap open_sense absent_sense sense_units sense_consistency sense_is_minor",
     "sense_similarity sense_is_new continues continuation_votes word_so_far state_absent_sense",
     "first_pull best_pull best_open_sense continuations attention_on_held attention_on_done",
+    "claimed_open claimed_absent state_claimed_absent sense_certainty best_claimed_open",
 )
 FEATURE = np.dtype(
     [(name, "f4", (ORDERS,) if name == "order_votes" else ()) for name in " ".join(_NAMES).split()]

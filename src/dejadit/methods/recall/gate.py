@@ -17,12 +17,6 @@ class Gate:
     def __call__(self, step: NextToken) -> Candidates:
         described = self._describer(step)
         rows = {n: e for n, e in enumerate(step.evidence) if isinstance(e, UnitEvidence)}
-        for n, evidence in rows.items():
-            if (
-                evidence.insisted
-                and ((-1, *step.outputs[n].tokens)[-1], step.tokens[n, 0]) in evidence.insisted
-            ):
-                described.scores[n, 1:] = IMPOSSIBLE
         for weights in {id(e.weights): e.weights for e in rows.values()}.values():
             _gate(described, weights, ints([n for n, e in rows.items() if e.weights is weights]))
         return _ranked(described)

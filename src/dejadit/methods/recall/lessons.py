@@ -9,6 +9,7 @@ import numpy as np
 from dejadit import progress
 from dejadit.arrays import ints
 from dejadit.decoding.candidates import IMPOSSIBLE
+from dejadit.decoding.request import NextToken
 from dejadit.decoding.scoring import along
 from dejadit.decoding.workers import core_count
 from dejadit.iterables import chunks
@@ -63,10 +64,13 @@ def _lessons(
         if not isinstance(plan, RecallPlan):
             continue
         target = codec.target_tokens(plan.sentence.disguise(reference))
-        step = along(codec, [plan.request], [target])
+        views: dict[int, NextToken] = {}  # With and without a lead.
         for found in filter(None, variants(plan, reference)) if variants else [plan.found]:
-            evidence = replace(plan, found=found).request.evidence
-            seen = recall.describer(step._replace(evidence=[evidence] * len(target)))
+            request = replace(plan, found=found).request
+            view = views[request.skip] = views.get(request.skip) or along(
+                codec, [request], [target]
+            )
+            seen = recall.describer(view._replace(evidence=[request.evidence] * len(target)))
             right = (seen.tokens == ints(target)[:, None]) & (seen.scores > IMPOSSIBLE / 2)
             goal = right.astype(np.float32) if related else np.exp(seen.scores)
             yield Lessons(seen.features.astype(np.float16), seen.scores, goal)

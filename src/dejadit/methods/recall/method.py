@@ -2,17 +2,18 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.drafts import Drafter
-from dejadit.decoding.request import Output, Request
+from dejadit.decoding.request import Decoding, Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
+from dejadit.methods.recall.corrections import corrected
 from dejadit.methods.recall.describing import Describer
 from dejadit.methods.recall.differences import Contrast, differences
 from dejadit.methods.recall.evidence import MAX_UNITS, UnitEvidence
@@ -23,11 +24,14 @@ from dejadit.methods.retrieval import Found, retrieve
 from dejadit.models.runtime.interface import Tokens
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
+from dejadit.text.stems import content_stems
+from dejadit.text.words import fuzzy_score
 
 UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
 _RELATED = 0.3  # Below this score, a unit can give terms but not a sentence's shape.
 _NEAR_SCORE, _NEAR_WORDS = 0.7, 3  # Either makes a unit near enough to mislead.
-_MOST_REVISIONS, _LEAST = 2, 0.3
+_CORRECTIONS = 2  # The most units that are taken only for being the newest with a word.
+_MOST_REVISIONS, _LEAST = 3, 0.3
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 _MARGIN = 1.8  # In log-probability, for each point of the best unit's score above 0.1.
 
@@ -45,8 +49,9 @@ class RecallPlan:
     weights: GateWeights
     sentence: Protected
     found: Sequence[Recalled]
-    insisted: frozenset[tuple[int, int]] = frozenset()
+    alone: Output | None = None  # The model's own, once it has been needed.
     revisions: int = 0
+    mended: Stored | None = None  # In the place of the nearest unit's states.
 
     @functools.cached_property
     def request(self) -> Request:
@@ -54,11 +59,10 @@ class RecallPlan:
         lead = sentence.lead if best >= _RELATED else self.codec.lead_for(sentence)
         request = self.codec.request(sentence.text, lead)
         evidence = UnitEvidence(
-            [item.states for item in self.found],
+            [self.mended or self.found[0].states, *(item.states for item in self.found[1:])],
             [item.score for item in self.found],
             request.copy,
             self.states.source_words(request.source, request.skip),
-            self.insisted,
             self.weights,
         )
         drafter = Drafter(functools.partial(_examples, self.found, request.copy))
@@ -66,22 +70,28 @@ class RecallPlan:
         margin = _MARGIN * max(best - 0.1, _LEAST)
         return replace(request, evidence=evidence, drafter=drafter, beam=2, margin=margin)
 
-    def revise(self, output: Output) -> Plan | None:
-        """While the output hides a difference: let the model say it, then drop what misleads."""
-        nearest = self.found[0]
+    def revise(self, output: Output) -> Decoding[Plan | None]:
+        """While the output hides a difference from the nearest unit: mend the unit, or drop it."""
+        nearest, plain = self.found[0], PlainPlan(self.codec, self.sentence)
         if nearest.score < _RELATED or not any(output.imposed):
             return None
-        found = differences(self.sentence.text, self.codec.unit_texts(nearest.unit)[0])
+        texts = self.codec.unit_texts(nearest.unit)
+        found = differences(self.sentence.text, texts[0])
         if nearest.score < _NEAR_SCORE and len(found) > _NEAR_WORDS:
             return None
-        contrast = Contrast(self.codec, self.states, self.request, output)
-        if not (misses := contrast.misses(found, [item.states for item in self.found])):
+        units = [item.states for item in self.found]
+        contrast = Contrast(self.codec, self.states, self.request, output, units)
+        if not (doubtful := contrast.doubtful(found)):
             return None
-        insisted = self.insisted.union(miss.wanted for miss in misses)
-        others = self.found[1:] if self.revisions else self.found
-        if not others or self.revisions == _MOST_REVISIONS:
-            return PlainPlan(self.codec, self.sentence)
-        return replace(self, found=others, insisted=insisted, revisions=self.revisions + 1)
+        alone = self.alone or (yield plain.request)
+        if not (hidden := alone.tokens and contrast.hidden(doubtful, plain.request, alone)):
+            return None
+        revised = replace(self, alone=alone, revisions=self.revisions + 1, mended=None)
+        if not self.revisions and (mended := contrast.mended(texts, hidden)):
+            return replace(revised, mended=self.states.compute([mended])[0])
+        if len(self.found) == 1 or self.revisions == _MOST_REVISIONS:
+            return plain
+        return replace(revised, found=self.found[1:])
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         numbers = sorted({number for number in output.support if number >= 0})
@@ -125,10 +135,15 @@ class Recall:
             lambda index, text: index.top_and_cover(text, best, MIN_SCORE, self._units),
             self._threshold,
         )
-        chosen = [found[:MAX_UNITS] for found in ranked]
+        chosen = [found[: MAX_UNITS - _CORRECTIONS] for found in ranked]
         states = {memory: self._load(memory, chosen) for memory in self._memories}
+        confirmed = self._memories[0].habits().last_confirmed
         return [
-            self._plan(s, [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in found])
+            self._plan(
+                s,
+                [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in found],
+                confirmed,
+            )
             for s, found in zip(sentences, chosen, strict=True)
         ]
 
@@ -136,7 +151,26 @@ class Recall:
         units = {f.unit.id: f.unit for found in chosen for f in found if f.memory is memory}
         return dict(zip(units, self.states.get(memory.states, list(units.values())), strict=True))
 
-    def _plan(self, sentence: Protected, found: Sequence[Recalled]) -> Plan:
+    def _plan(
+        self, sentence: Protected, found: list[Recalled], confirmed: Mapping[str, Unit]
+    ) -> Plan:
         if not found:
             return PlainPlan(self.codec, sentence)
+        stems = content_stems(sentence.text, self.codec.languages.source) if confirmed else []
+        if newest := {stem: confirmed[stem] for stem in stems if stem in confirmed}:
+            found = self._corrected(sentence, found, newest)
         return RecallPlan(self.codec, self.states, self.weights, sentence, found)
+
+    def _corrected(
+        self, sentence: Protected, found: list[Recalled], newest: Mapping[str, Unit]
+    ) -> list[Recalled]:
+        cache, known = self._memories[0].states, [item.unit for item in found]
+        latest = sorted(
+            {u for u in newest.values() if u not in known}, key=lambda u: (u.changed, u.id)
+        )[-_CORRECTIONS:]
+        scores = [fuzzy_score(sentence.original, unit.source.text) for unit in latest]
+        found = [*found, *map(Recalled, latest, scores, self.states.get(cache, latest))]
+        changed = corrected(self.codec, [(item.unit, item.states) for item in found], newest)
+        for n, states in zip(changed, self.states.get(cache, list(changed.values())), strict=True):
+            found[n] = found[n]._replace(states=states)
+        return sorted(found, key=lambda item: -item.score)

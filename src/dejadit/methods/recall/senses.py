@@ -8,7 +8,7 @@ from dejadit.arrays import Array, Floats, Ints, insert_ranked, ints, kernel
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 
 SENSE_COUNT = 2  # A compound translates more than one word.
-_BALANCING_ROUNDS = 2
+_BALANCING_ROUNDS, _FAINT = 2, 48
 
 
 class TargetWords:
@@ -57,3 +57,16 @@ def align_words(states: Array, attention: Floats, words: Array, starts: Ints) ->
             for i in range(SENSE_COUNT):
                 state.sense_stem[i] = words[places[i]].stem if best[i] else 0
                 state.sense_share[i] = min(int(best[i] * 256), 255)
+
+
+@kernel
+def weigh_claims(states: Array) -> None:
+    """A word may be unsure of its sense, and still be the only one that translates it."""
+    for state in states:
+        for i in range(SENSE_COUNT):
+            most = _FAINT
+            for other in states:
+                for j in range(SENSE_COUNT):
+                    if other.sense_stem[j] == state.sense_stem[i]:
+                        most = max(most, other.sense_share[j])
+            state.sense_claim[i] = 255 * (state.sense_share[i] / most) ** 2

@@ -26,6 +26,8 @@ STATE = np.dtype(
         ("link_share", "u1", LINK_COUNT),
         ("link_is_content", "u1", LINK_COUNT),
         ("link_is_absent", "u1", LINK_COUNT),  # From the input. It is set for each sentence.
+        # Each sense's share, against the most that any word of the unit has of it. It is set later.
+        ("sense_claim", "u1", SENSE_COUNT),
         # The source words that the token's whole word translates, and how surely, in 256ths.
         ("sense_stem", "i4", SENSE_COUNT),
         ("sense_place", "i2", SENSE_COUNT),  # In the input, or -1. It is set for each sentence.

@@ -22,6 +22,7 @@ class Terms(NamedTuple):
 
     pull: Floats  # The attention that is now on its word's senses.
     open: Floats  # The share of those that are the input's content words, and still untranslated.
+    claim: Floats  # Its strongest claim to one of those.
     total_pull: float
     continuations: int  # States whose word the output has begun.
 
@@ -42,7 +43,7 @@ def survey(line: Record, facts: Facts, scan: Scan, attention: Floats, alignment:
             line.attention_on_held += attention[place] * (word.stem_holders != 0)
             line.attention_on_done += attention[place] * done[word.stem_place]
     pull, is_open = np.zeros(len(scan.tokens), np.float32), np.zeros(len(scan.tokens), np.float32)
-    continuations = 0
+    claim, continuations = np.zeros_like(pull), 0
     for number, state in enumerate(facts.states):
         if _fits(state, scan.agreement[number]):
             continuations += state.offset > 0
@@ -50,16 +51,18 @@ def survey(line: Record, facts: Facts, scan: Scan, attention: Floats, alignment:
                 place, share = state.sense_place[i], state.sense_share[i] / 256
                 if place >= 0:
                     pull[number] += share * focus[place]
-                    is_due = state.offset > 0 or not done[place]
-                    is_open[number] += share * (is_due and facts.words[place].is_content)
+                    is_due = (state.offset > 0 or not done[place]) and facts.words[place].is_content
+                    is_open[number] += share * is_due
+                    claim[number] = max(claim[number], is_due * state.sense_claim[i] / 256)
     line.best_pull, line.best_open_sense = pull.max(), is_open.max()
+    line.best_claimed_open = claim.max()
     line.continuations = np.log1p(continuations) / 2
-    return Terms(pull, is_open, pull.sum(), continuations)
+    return Terms(pull, is_open, claim, pull.sum(), continuations)
 
 
 @kernel
 def _urgency(terms: Terms, scan: Scan, state: int) -> float:
-    return float(terms.pull[state] + _OPEN_WEIGHT * terms.open[state] * scan.similarity[state])
+    return float(terms.pull[state] + _OPEN_WEIGHT * terms.claim[state] * scan.similarity[state])
 
 
 @kernel
@@ -93,6 +96,8 @@ def describe(line: Record, token: int, states: Ints, facts: Facts, scan: Scan, t
     own, place = facts.states[best], facts.states[best].sense_place[0]
     line.pull, line.open_sense = terms.pull[best], terms.open[best]
     line.pull_gap, line.absent_sense = line.pull - line.best_pull, absent_share(own)
+    line.claimed_open, line.claimed_absent = terms.claim[best], absent_claim(own)
+    line.sense_certainty = own.sense_share[0] / 256
     line.continues, line.word_so_far = own.offset > 0, min(own.offset, 4) / 4
     line.sense_similarity = scan.similarity[best]
     if place >= 0:
@@ -120,3 +125,11 @@ def absent_share(state: Record) -> float:
     for i in range(SENSE_COUNT):
         total += state.sense_share[i] * (state.sense_place[i] < 0)
     return total / 256
+
+
+@kernel
+def absent_claim(state: Record) -> float:
+    claim = 0
+    for i in range(SENSE_COUNT):
+        claim = max(claim, state.sense_claim[i] * (state.sense_place[i] < 0))
+    return claim / 256
