@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dejadit.guards.base import Fault, Pair, Remedy, Severity
 from dejadit.text import address
 
+_LONGER = 1.2
+
 
 def find(pair: Pair) -> Iterator[Fault]:
     found = address.marks(pair.source.text, pair.target.text, pair.languages)
@@ -14,11 +16,14 @@ def find(pair: Pair) -> Iterator[Fault]:
             message = f"{words[0]!r} is {form}, and the form of address is {wanted}."
             yield Fault("address", message, remedy=Remedy.READDRESS, unwanted=words)
     if (
-        pair.is_readdressed
+        pair.readdresses
         and not found
         and address.addresses(pair.source.text, pair.languages.source)
     ):
         message = "The source addresses someone, and the translation does not."
+        yield Fault("address", message, Severity.MAJOR, Remedy.READDRESS)
+    if pair.readdresses and len(pair.target.text) > _LONGER * len(pair.readdresses) + 3:
+        message = "With another form of address, the translation says more."
         yield Fault("address", message, Severity.MAJOR, Remedy.READDRESS)
     if len(found) > 1 and not wanted:
         first, second = (words[0] for words in found.values())

@@ -70,5 +70,5 @@ class Pair:
     matches: Sequence[Match] = ()
     trace: Trace | None = None
     is_draft: bool = False  # Whether the texts are the model's own, with their stand-ins.
-    is_readdressed: bool = False  # Whether it is a second try, for another form of address.
+    readdresses: str = ""  # An earlier try, which this should equal but for its form of address.
     stand_ins: Sequence[str] = ()

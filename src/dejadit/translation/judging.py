@@ -55,7 +55,8 @@ class Review(NamedTuple):
 
 
 class Judge:
-    def __init__(self, checker: Checker, sentence: Protected) -> None:
+    def __init__(self, checker: Checker, sentence: Protected, readdresses: str = "") -> None:
+        self._readdresses = readdresses
         self._sentence, self._checker = sentence, checker
         self._left_out: list[str] = []
         hidden = [item.original for item in sentence.stand_ins]
@@ -83,7 +84,7 @@ class Judge:
             matches=draft.matches,
             trace=_trace(request, output),
             is_draft=True,
-            is_readdressed=self._sentence.lead is not None,
+            readdresses=self._readdresses,
             stand_ins=[item.text for item in self._sentence.stand_ins if item.made_up],
         )
         return Review(pair, find_faults(pair))

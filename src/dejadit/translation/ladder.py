@@ -8,13 +8,13 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Decoding, Request
 from dejadit.guards.base import Remedy
 from dejadit.guards.checker import Checker
 from dejadit.methods.base import Method, Plain, Plan
-from dejadit.models.runtime.interface import Tokens
 from dejadit.result import Result, copied, join
 from dejadit.text import address
 from dejadit.text.sentences import halve
@@ -26,6 +26,17 @@ from dejadit.translation.pinning import Pinner
 
 _MOST_PINS, _PINNED_BEAM, _WIDE_BEAM = 12, 3, 4
 _severity = operator.attrgetter("severity")
+
+
+class _Retry(NamedTuple):
+    """What a further try does about the form of address."""
+
+    readdresses: str = ""
+    lead: tuple[str, str] | None = None
+    unwanted: Sequence[str] = ()
+
+
+_FIRST_TRY = _Retry()
 
 
 @dataclass(frozen=True)
@@ -40,31 +51,32 @@ class Ladder:
         best = yield from self._attempt(protected, plan, self.beam)
         if Remedy.HALVE in best.remedies:
             return (yield from self._in_halves(sentence))
-        lead, unwanted = None, best.unwanted
-        if Remedy.READDRESS in best.remedies and (form := self.checker.form()):
-            lead = (
-                address.example(form, self.codec.languages)
-                if self.codec.model.takes_matches
-                else None
+        form = self.checker.form() if Remedy.READDRESS in best.remedies else None
+        retry = _Retry(readdresses=best.result.target if form else "")
+        if form and self.codec.model.takes_matches:
+            retry = retry._replace(lead=address.example(form, self.codec.languages))
+            best = min(
+                best,
+                (yield from self._again(protected, self.method, self.beam, retry)),
+                key=_severity,
             )
-            again = yield from self._again(replace(protected, lead=lead), self.method, self.beam)
-            best, unwanted = min(best, again, key=_severity), unwanted + again.unwanted
         without_memory = [] if isinstance(self.method, Plain) else [Plain(self.codec)]
         for method in (self.method, *without_memory):
             if best.remedies <= {Remedy.WARN}:
                 break
-            cautious, beam = (
-                replace(self._cautious(sentence), lead=lead),
-                max(self.beam, _WIDE_BEAM),
+            cautious, beam = self._cautious(sentence), max(self.beam, _WIDE_BEAM)
+            again = yield from self._again(
+                cautious, method, beam, retry._replace(unwanted=best.unwanted)
             )
-            again = yield from self._again(cautious, method, beam, unwanted)
-            best, unwanted = min(best, again, key=_severity), unwanted + again.unwanted
+            best = min(best, again, key=_severity)
         return best.result
 
     def _attempt(
-        self, sentence: Protected, plan: Plan, beam: int, banned: Tokens = ()
+        self, sentence: Protected, plan: Plan, beam: int, retry: _Retry = _FIRST_TRY
     ) -> Decoding[Attempt]:
-        judge = Judge(self.checker, sentence)
+        judge = Judge(self.checker, sentence, retry.readdresses)
+        spellings = map(self.codec.tokenizer.target.encode, retry.unwanted)
+        banned = [tokens[0] for tokens in spellings if len(tokens) == 1]
         if not sentence.has_words():
             return judge.without_model()
         output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
@@ -90,11 +102,10 @@ class Ladder:
         return judge.repaired(review, output)
 
     def _again(
-        self, sentence: Protected, method: Method, beam: int, unwanted: Sequence[str] = ()
+        self, sentence: Protected, method: Method, beam: int, retry: _Retry
     ) -> Decoding[Attempt]:
-        spellings = map(self.codec.tokenizer.target.encode, unwanted)
-        banned = [tokens[0] for tokens in spellings if len(tokens) == 1]
-        return self._attempt(sentence, method.plan([sentence])[0], beam, banned)
+        led = replace(sentence, lead=retry.lead)
+        return self._attempt(led, method.plan([led])[0], beam, retry)
 
     def _in_halves(self, sentence: Sentence) -> Decoding[Result]:
         """A model that skips part of a long sentence does not skip it in a shorter one."""

@@ -31,8 +31,9 @@ UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
 _RELATED = 0.3  # Below this score, a unit can give terms but not a sentence's shape.
 _NEAR_SCORE, _NEAR_WORDS = 0.7, 3  # Either makes a unit near enough to mislead.
 _CORRECTIONS = 2  # The most units that are taken only for being the newest with a word.
-_MOST_REVISIONS, _LEAST = 3, 0.3
+_MOST_REVISIONS = 3
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
+_LEAST_SCORE = 0.4  # For the margin. A term may come from a unit that is nothing like the input.
 _MARGIN = 1.8  # In log-probability, for each point of the best unit's score above 0.1.
 
 
@@ -67,7 +68,7 @@ class RecallPlan:
         )
         drafter = Drafter(functools.partial(_examples, self.found, request.copy))
         # A unit's wording may win only a few tokens on, so a close second choice is followed too.
-        margin = _MARGIN * max(best - 0.1, _LEAST)
+        margin = _MARGIN * (max(best, _LEAST_SCORE) - 0.1)
         return replace(request, evidence=evidence, drafter=drafter, beam=2, margin=margin)
 
     def revise(self, output: Output) -> Decoding[Plan | None]:

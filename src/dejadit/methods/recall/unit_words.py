@@ -40,5 +40,6 @@ def translating(unit: Stored, stem: int) -> list[UnitWord]:
 
 def are_alike(one: Word, other: Word) -> bool:
     """The same but for an ending."""
-    shared = max(2, len(one) - 1, len(other) - 1)
+    short, long = sorted(map(len, (one, other)))
+    shared = max(2, short - (short == long), long - 2)
     return one[:shared] == other[:shared]
