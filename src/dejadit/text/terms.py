@@ -8,11 +8,13 @@ from typing import Literal
 import regex
 
 from dejadit.text import placeholders
+from dejadit.text.languages import base
 from dejadit.text.stems import bare, is_inflection, stem, target_pattern
 from dejadit.text.words import WORD
 
 TermKind = Literal["required", "forbidden", "keep"]
 _PARTICLE, _LOWER_WORD = regex.compile(r"-\p{Ll}{2,3}\b"), regex.compile(r"\b\p{Ll}+ $")
+_ARTICLES = {"en": {"a", "an", "the", "your", "this", "these", "all"}}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Use:
     forbidden: tuple[str, ...]
     keep: bool
     language: str
-    in_other_word: bool = False  # As "check" is in "check-in".
+    in_other_word: bool = False  # As the noun "check" is in "check-in" and "Check the oil".
     may_be_name: bool = False  # It has a capital that neither the term nor its place explains.
 
     def is_other_word_in(self, target: str) -> bool:
@@ -132,9 +134,22 @@ class TermFinder:
             and terms[0].source.islower()
             and bool(_LOWER_WORD.search(before[-30:]))
         )
-        return Use(
-            name, required, forbidden, False, self._target, bool(_PARTICLE.match(after)), capital
+        other = bool(_PARTICLE.match(after)) or (
+            _is_noun(terms) and _is_command(before, after, self._source)
         )
+        return Use(name, required, forbidden, False, self._target, other, capital)
+
+
+def _is_noun(terms: Sequence[Term]) -> bool:
+    """As far as the glossary shows it: a language that gives its nouns a capital."""
+    return all(term.source.islower() and term.target.istitle() for term in terms)
+
+
+def _is_command(before: str, after: str, language: str) -> bool:
+    """A word that opens a clause, and has an article after it, is a verb."""
+    following = after.split(maxsplit=1)[:1] if after[:1] == " " else []
+    opens = not before.rstrip()[-1:].isalnum()
+    return opens and not _ARTICLES.get(base(language), set()).isdisjoint(following)
 
 
 def _fits(term: Term, surface: str, language: str) -> bool:

@@ -18,13 +18,13 @@ from dejadit.decoding.scoring import along, scores_of
 from dejadit.methods.recall.source_words import word_id
 from dejadit.methods.recall.states import Stored, UnitStates
 from dejadit.methods.recall.unit_words import SURE, UnitWord, Word, are_alike, translating, words_of
-from dejadit.text.stems import content_stems, stem
+from dejadit.text.stems import bare, content_stems, root, stem
 from dejadit.text.words import WORD
 
 _MOST_SCORED = 3
 _SHORTEST = 4  # Letters. A shorter word cannot just take another's place.
 # A word's log-probability for the input, less that with the change undone.
-_DEPENDENT, _STALE = 2.0, -0.7
+_DEPENDENT, _STALE = 2.0, -0.1
 
 
 class Difference(NamedTuple):
@@ -45,6 +45,13 @@ def differences(text: str, other: str) -> list[Difference]:
         if new.isalpha() or old.isalpha():
             found.append(Difference(new, old, " ".join(undone.split())))
     return found
+
+
+def _replaced(
+    texts: tuple[str, str], difference: Difference, stale: str, word: str
+) -> tuple[str, str]:
+    source = regex.sub(rf"\b{regex.escape(difference.old)}\b", difference.new, texts[0], count=1)
+    return source, regex.sub(rf"\b{stale}\b", word, texts[1])
 
 
 class Contrast:
@@ -108,11 +115,20 @@ class Contrast:
             alike = stale and len(word) >= _SHORTEST and word.islower() == stale[0].islower()
             if not (alike and all(content_stems(each, language) for each in difference[:2])):
                 return None
-            source = regex.sub(
-                rf"\b{regex.escape(difference.old)}\b", difference.new, source, count=1
-            )
-            target = regex.sub(rf"\b{stale[0]}\b", word, target)
+            source, target = _replaced((source, target), difference, stale[0], word)
         return source, target
+
+    def with_terms(
+        self, texts: tuple[str, str], terms: Mapping[Difference, str]
+    ) -> tuple[str, str] | None:
+        """The nearest unit's texts with the input's words, if the output lacks a term for one."""
+        said, mended = bare(self._codec.text(self._output.tokens)), texts
+        for difference, term in terms.items():
+            stale = self._texts(self._translating(self._units[0], difference.old))
+            lacking = root(term, self._codec.languages.target) not in said
+            if lacking and len(stale) == 1 and stale[0].islower() == term.islower():
+                mended = _replaced(mended, difference, stale[0], term)
+        return None if mended == texts else mended
 
     def _term(self, word: str) -> str:
         """The other units' translation of the word, if one is sure of it or several agree."""
@@ -141,7 +157,9 @@ class Contrast:
         if not difference.new.isalpha():
             return not self._theirs.issubset([*self._said, (self._codec.tokenizer.end,)])
         novel = [word for word in self._said if not any(are_alike(word, w) for w in self._theirs)]
-        if any(word_id(difference.new) in self._said[word] for word in novel):
+        # A model attends to a word such as "not" or "his" while it writes all sorts of things.
+        is_content = content_stems(difference.new, self._codec.languages.source)
+        if is_content and any(word_id(difference.new) in self._said[word] for word in novel):
             return True
         known = (each for unit in self._units for each in self._translating(unit, difference.new))
         return any(are_alike(each.word, own) for each in known for own in novel)

@@ -13,9 +13,10 @@ from dejadit.decoding.request import Decoding, Output, Request
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
+from dejadit.methods.recall.agreement import agreed_term
 from dejadit.methods.recall.corrections import corrected
 from dejadit.methods.recall.describing import Describer
-from dejadit.methods.recall.differences import Contrast, differences
+from dejadit.methods.recall.differences import Contrast, Difference, differences
 from dejadit.methods.recall.evidence import MAX_UNITS, UnitEvidence
 from dejadit.methods.recall.gate import Gate
 from dejadit.methods.recall.states import Stored, UnitStates
@@ -33,8 +34,7 @@ _NEAR_SCORE, _NEAR_WORDS = 0.7, 3  # Either makes a unit near enough to mislead.
 _CORRECTIONS = 2  # The most units that are taken only for being the newest with a word.
 _MOST_REVISIONS = 3
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
-_LEAST_SCORE = 0.4  # For the margin. A term may come from a unit that is nothing like the input.
-_MARGIN = 1.8  # In log-probability, for each point of the best unit's score above 0.1.
+_BEAM, _MARGIN = 2, 1.5  # The margin is in log-probability.
 
 
 class Recalled(NamedTuple):
@@ -68,8 +68,7 @@ class RecallPlan:
         )
         drafter = Drafter(functools.partial(_examples, self.found, request.copy))
         # A unit's wording may win only a few tokens on, so a close second choice is followed too.
-        margin = _MARGIN * (max(best, _LEAST_SCORE) - 0.1)
-        return replace(request, evidence=evidence, drafter=drafter, beam=2, margin=margin)
+        return replace(request, evidence=evidence, drafter=drafter, beam=_BEAM, margin=_MARGIN)
 
     def revise(self, output: Output) -> Decoding[Plan | None]:
         """While the output hides a difference from the nearest unit: mend the unit, or drop it."""
@@ -82,6 +81,8 @@ class RecallPlan:
             return None
         units = [item.states for item in self.found]
         contrast = Contrast(self.codec, self.states, self.request, output, units)
+        if not self.revisions and (mended := contrast.with_terms(texts, self._terms(found))):
+            return replace(self, revisions=1, mended=self.states.compute([mended])[0])
         if not (doubtful := contrast.doubtful(found)):
             return None
         alone = self.alone or (yield plain.request)
@@ -93,6 +94,13 @@ class RecallPlan:
         if len(self.found) == 1 or self.revisions == _MOST_REVISIONS:
             return plain
         return replace(revised, found=self.found[1:])
+
+    def _terms(self, found: Sequence[Difference]) -> dict[Difference, str]:
+        """For the words that simply take the place of the nearest unit's."""
+        units, swapped = [item.unit for item in self.found], [d for d in found if d.new and d.old]
+        if len(found) > _NEAR_WORDS:
+            return {}
+        return {d: t for d in swapped if (t := agreed_term(d.new, units, self.codec.languages))}
 
     def read(self, output: Output, spellings: Sequence[str] = ()) -> Draft:
         numbers = sorted({number for number in output.support if number >= 0})
