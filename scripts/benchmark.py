@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import adaptation
+import alignment
 import interfaces
 import large_search
 import meaning
@@ -208,6 +209,7 @@ def main():
         "search": search,
         "noise": adaptation.noise,
         "learning": adaptation.learning,
+        "alignment": alignment.measure,
         "server": server_benchmark.speed,
     }
     long_parts = {

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dejadit.errors import DejaditError as DejaditError
     from dejadit.evaluation.comparison import evaluate as evaluate
+    from dejadit.files.approving import approve as approve
     from dejadit.files.translating import FileOptions as FileOptions
     from dejadit.memory.glossary import Glossary as Glossary
     from dejadit.memory.memory import Memory as Memory
     from dejadit.memory.unit import Match as Match
     from dejadit.options import Options as Options
+    from dejadit.project.layouts import init as init
+    from dejadit.project.syncing import sync as sync
     from dejadit.result import Result as Result
     from dejadit.training.options import TrainingOptions as TrainingOptions
     from dejadit.training.run import train as train
@@ -26,7 +29,10 @@ _MODULES = {
     "Result": "result",
     "TrainingOptions": "training.options",
     "Translator": "translator",
+    "approve": "files.approving",
     "evaluate": "evaluation.comparison",
+    "init": "project.layouts",
+    "sync": "project.syncing",
     "train": "training.run",
 }
 __all__ = list(_MODULES)

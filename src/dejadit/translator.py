@@ -1,5 +1,6 @@
 """The library's translator: texts and files, through the pipeline."""
 
+import copy
 import functools
 import importlib.metadata
 import os
@@ -8,17 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from dejadit.decoding.codec import Codec
+from dejadit.decoding.scoring import pair_scores
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import check_input
 from dejadit.formats.sensitive import Rule, read_rules
 from dejadit.guards.checker import Checker
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.memory import Memory, form_in_use
+from dejadit.memory.memory import Memory, form_in_use, nearest_first
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method, method_name
 from dejadit.methods.recall.warming import WarmReport, warm
 from dejadit.models.library import load_default_model, load_model
-from dejadit.models.runtime.model import Model
+from dejadit.models.runtime.model import Model, NeuralModel
 from dejadit.models.runtime.sessions import check_gpu
 from dejadit.options import Options
 from dejadit.paths import StrPath
@@ -29,10 +31,14 @@ from dejadit.text.terms import TermFinder
 from dejadit.translation.engine import Engine
 from dejadit.translation.ladder import Ladder
 from dejadit.translation.pipeline import Pipeline
-from dejadit.translation.reuse import Query
+from dejadit.translation.reuse import Query, look_up
 
 if TYPE_CHECKING:
-    from dejadit.files.translating import FileOptions, FileReport, FileTranslation
+    from dejadit.files.aligning import Alignment
+    from dejadit.files.translating import FileOptions, FileReport, FileTranslation, Run
+    from dejadit.formats.documents.base import Slot
+    from dejadit.record.lock import Locks
+    from dejadit.text.aligning.aligner import Scorer
 
 
 class Translator:
@@ -52,7 +58,8 @@ class Translator:
         self.languages = Languages(normalise(source), normalise(target))
         self.options = options or Options()
         memories = [memory] if isinstance(memory, Memory) else memory or ()
-        self.memories = [each.facing(*self.languages) for each in memories]
+        self.memories = nearest_first(memories, self.languages)
+        self.hints: list[Memory] = []  # They give matches, but are never reused as they stand.
         given = [glossary] if isinstance(glossary, Glossary | str | os.PathLike) else glossary or ()
         self.glossaries = [Glossary.of(each, self.languages) for each in given]
         is_file = isinstance(sensitive, str | os.PathLike) and sensitive
@@ -77,7 +84,7 @@ class Translator:
 
     @functools.cached_property
     def method(self) -> Method:
-        return choose_method(self.codec, self.memories, self.options)
+        return choose_method(self.codec, [*self.memories, *self.hints], self.options)
 
     def translate(self, text: str | Segment, context: str = "") -> Result:
         """`context` chooses between a memory's translations of one source."""
@@ -108,19 +115,34 @@ class Translator:
     def translate_file(
         self, source: StrPath, target: StrPath, options: "FileOptions | None" = None
     ) -> "FileReport":
-        file = self.plan_file(Path(source), Path(target), options)
-        self.translate_files([file])
-        file.write(file.content())
-        return file.report
-
-    def plan_file(
-        self, source: Path, output: Path | None, options: "FileOptions | None"
-    ) -> "FileTranslation":
+        from dejadit.files.saving import save
         from dejadit.files.translating import FileOptions, FileTranslation
 
-        return FileTranslation(
-            source, output, self.languages, options or FileOptions(), self.settings()
-        )
+        paths = Path(source), Path(target)
+        file = FileTranslation(*paths, self.languages, options or FileOptions(), self.file_run())
+        self.translate_files([file])
+        save([file])
+        return file.report
+
+    def file_run(self, locks: "Locks | None" = None) -> "Run":
+        from dejadit.files.translating import Run
+        from dejadit.record.lock import Locks
+
+        def is_known(slot: "Slot") -> bool:
+            return bool(look_up(self.memories, [Query(slot.source)], self.languages.target))
+
+        return Run(locks or Locks(), self.settings(), is_known=is_known)
+
+    def align(self, source: StrPath, translation: StrPath) -> "Alignment":
+        """Two documents, or two folders of them, as pairs of sentences."""
+        from dejadit.files.aligning import align
+
+        return align(Path(source), Path(translation), self.languages, self.scorer())
+
+    def scorer(self) -> "Scorer | None":
+        """For the aligner. The phrase-based system has none."""
+        is_neural = isinstance(self.codec.model, NeuralModel)
+        return functools.partial(pair_scores, self.codec) if is_neural else None
 
     def settings(self) -> str:
         """Equal for as long as the translations would be."""
@@ -134,8 +156,16 @@ class Translator:
 
     def translate_files(self, files: Sequence["FileTranslation"]) -> None:
         """Several files at once, so that a segment that they share is translated once."""
+        from dejadit.files.outdated import old_pairs
+
+        translator, earlier = self, old_pairs(files, self.scorer)
+        if earlier:
+            translator = copy.copy(self)
+            vars(translator).pop("method", None)
+            translator.hints = [Memory.from_entries("earlier", self.languages, earlier, "earlier")]
         slots = [(file, slot) for file in files for slot in file.pending]
-        results = self.translate_queries([Query(s.source, s.context, s.number) for _, s in slots])
+        queries = [Query(slot.source, slot.context, slot.number) for _, slot in slots]
+        results = translator.translate_queries(queries)
         for (file, slot), result in zip(slots, results, strict=True):
             file.fill(slot, result)
 

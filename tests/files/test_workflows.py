@@ -90,6 +90,7 @@ def test_undo_takes_back_the_latest_command_but_not_what_was_confirmed(memory, w
     for _ in range(2):
         Memory.import_into("test", files, None, None)
     memory.add("four", "vier")
+    assert memory.undo() == (list(map(str, files)), 0)  # The repeat, which changed nothing.
     assert memory.undo() == (list(map(str, files)), 2)
     assert (pairs(memory), memory.search("two")) == ([("one", "eins"), ("four", "vier")], [])
 
@@ -119,11 +120,22 @@ def test_analyze(cli, memory, write):
 
 def test_a_store_of_the_first_schema_is_migrated_whole(home, write, cli):
     cli("memory", "import", "test", write("a.tsv", "one\teins\n"), "--from", "en", "--to", "de")
-    later = ("terms", "glossaries", "keys", "glossary_groups", "uploads", "segments", "jobs")
+    later = (
+        "terms",
+        "glossaries",
+        "keys",
+        "glossary_groups",
+        "uploads",
+        "segments",
+        "jobs",
+        "renewals",
+    )
     with sqlite3.connect(home / "memories.db") as connection:
         connection.executescript(
             "".join(f"DROP TABLE {table};" for table in later)
             + "ALTER TABLE imports DROP COLUMN batch;"
+            "DROP INDEX units_by_parent; ALTER TABLE units DROP COLUMN parent_id;"
+            "ALTER TABLE memories DROP COLUMN split_until;"
             "UPDATE alembic_version SET version_num = '0001'"
         )
     assert pairs(Memory.open("test")) == [("one", "eins")]

@@ -1,6 +1,5 @@
 """Each format, with a stand-in translator that writes in capitals, so that results are exact."""
 
-import io
 import json
 import shutil
 import subprocess
@@ -9,20 +8,19 @@ import zipfile
 import openpyxl
 import polib
 import pytest
+from capitals import capitals, run
 from conftest import SHARED, needs_shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
-from samples import unit, xliff
+from samples import docx, unit, xliff
 
-from dejadit import DejaditError, FileOptions, Match, Result
-from dejadit.files.translating import FileTranslation
+from dejadit import DejaditError
 from dejadit.formats import documents
 from dejadit.formats.documents.base import ReadOptions
 from dejadit.formats.registry import BY_ENDING
-from dejadit.text import icu, markup, placeholders
-from dejadit.text.languages import Languages
-from dejadit.text.segment import Segment, build
+from dejadit.text import icu, markup
+from dejadit.text.segment import Segment
 
 MALFORMED = ("plural-22.xlf", "msgctxt.po")
 SAMPLES = [
@@ -33,25 +31,6 @@ SAMPLES = [
     and path.suffix != ".tab"
     and path.parent.name != "formats"
 ]
-W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-
-
-def capitals(segment):
-    parts = markup.lift_tags(segment).parts()
-    return markup.lower_tags(
-        build(placeholders.upper(p) if isinstance(p, str) else p for p in parts)
-    )
-
-
-def run(source, output, languages=("en", "de"), **options):
-    file = FileTranslation(source, output, Languages(*languages), FileOptions(**options), "")
-    for slot in file.pending:
-        target, match = capitals(slot.source), Match(1, "a <b>", "c", 0.86)
-        file.fill(
-            slot, Result(slot.source.text, target.text, "adapted", 0.5, [match], [], target.codes)
-        )
-    file.write(file.content())
-    return file
 
 
 @pytest.fixture
@@ -143,16 +122,6 @@ def test_a_second_run_takes_other_changes_of_the_input(write, tmp_path):
     assert (tmp_path / "b.csv").read_text() == "en,de,note\none,ONE,new\n"
 
 
-def test_a_page_remembers_its_last_run_and_is_not_overwritten_once_edited(write, tmp_path):
-    output = tmp_path / "b.html"
-    run(write("a.html", "<p>one</p>"), output)
-    file = run(write("a.html", "<p>two</p><p>one</p>"), output)
-    assert (len(file.pending), output.read_text()) == (1, "<p>TWO</p><p>ONE</p>")
-    output.write_text("<p>zwei</p>")
-    with pytest.raises(DejaditError, match="has been edited"):
-        run(tmp_path / "a.html", output)
-
-
 def test_the_input_is_overwritten_only_when_asked(write):
     path = write("a.xlf", xliff(unit("one")))
     with pytest.raises(DejaditError, match="--in-place"):
@@ -195,7 +164,7 @@ def test_po_fills_every_plural_form(translated, tmp_path, language, forms):
     assert list(catalogue[0].msgstr_plural.values()) == [texts[form] for form in forms]
     assert (catalogue[0].flags, catalogue[0].tcomment) == (
         ["fuzzy", "c-format"],
-        "dejadit: adapted, 86% match",
+        "dejadit: adapted, 86% match, confidence 0.50",
     )
     assert (catalogue[2].msgstr, catalogue.metadata["Language"]) == ("TWO\nLINES\n", language)
     assert POT[POT.index("#, fuzzy") : POT.index("msgctxt")] in output
@@ -299,6 +268,8 @@ def test_srt(translated):
             "k,Text,Mine\n1,a,A\n",
             {"source_column": "text", "target_column": "Mine"},
         ),
+        ("Key,Text\nk,a\n", "Key,Text,de\nk,a,A\n", {}),
+        ("en,de-DE\na,b\n", "en,de-DE,de-CH\na,b,A\n", {"languages": ("en", "de-CH")}),
         ("1,a,b\n", "1,a,b,,A\n", {"source_column": "B", "target_column": "5"}),
     ],
 )
@@ -325,17 +296,6 @@ def test_xlsx(tmp_path):
         (404, "404", None),
     ]
     assert sheet["B2"].font.bold
-
-
-def docx(body, padding=b""):
-    link = '<Relationship Id="1" Type="x/officeDocument" Target="word/document.xml"/>'
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
-        archive.writestr(
-            "word/document.xml", f"<w:document {W}>{body}</w:document>".encode() + padding
-        )
-    return content.getvalue()
 
 
 def test_docx(write, tmp_path):
@@ -458,3 +418,11 @@ def test_a_sheet_with_one_far_cell_is_refused(tmp_path):
     workbook.save(tmp_path / "a.xlsx")
     with pytest.raises(DejaditError, match="spans over"):
         run(tmp_path / "a.xlsx", tmp_path / "b.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.po", 'msgid "a"\rmsgstr ""\r'), ("a.srt", "1\r0:01 --> 0:02\ra\r")]
+)
+def test_bare_carriage_returns_end_lines(translated, name, text):
+    output = translated(name, text)
+    assert ("A" in output, "\n" in output) == (True, False)

@@ -1,9 +1,10 @@
+import openpyxl
 import pytest
 from conftest import pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejadit import DejaditError, Memory
+from dejadit import DejaditError, Glossary, Memory
 from dejadit.formats import tsv
 from dejadit.formats.entry import Entry
 from dejadit.text.languages import Languages
@@ -72,3 +73,57 @@ def test_an_export_reads_back_the_same(tmp_path, rows):
     tsv.write(tmp_path / "a.tsv", Languages("en", "de"), lambda: entries)
     again = tsv.read(tmp_path / "a.tsv", Languages("en", "de"))
     assert [(entry.source.text, entry.target.text, entry.context) for entry in again] == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Key,English (US),German (DE)\nk,Save,Sichern",
+        "Deutsch;Englisch\nSichern;Save",
+        "Target (de);Source (en)\nSichern;Save",
+        "DEU;ENG\nSichern;Save",
+        "text_de,text_en,Comment\nSichern,Save,x",
+        "ID,Source,German\n1,Save,Sichern",
+        "Acme terms,2026\nde,en\nSichern,Save",
+    ],
+)
+def test_headers_as_people_write_them(write, text):
+    (unit,) = Memory.from_file(write("a.csv", text), "en", "de")
+    assert (unit.source.text, unit.target.text) == ("Save", "Sichern")
+    assert unit.context == {"K": "k", "I": "1"}.get(text[0], "")
+
+
+def test_a_header_that_names_one_side_is_not_read_as_a_unit(write):
+    with pytest.raises(DejaditError, match="does not say which columns"):
+        Memory.from_file(write("a.csv", "Key,Text\nk,Save"), "en", "de")
+
+
+def test_every_sheet_is_read_or_named(memory, tmp_path):
+    book = openpyxl.Workbook()
+    for rows in ([["Read me", "first"]], [["en", "de"], ["a", "b"]], [["de", "en"], ["d", "c"]]):
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    (skipped,) = memory.import_file(tmp_path / "a.xlsx").skipped
+    assert (pairs(memory), "sheet 1" in skipped.reason) == ([("a", "b"), ("c", "d")], True)
+
+
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [
+        ("en,de", "forbidden"),
+        *(("en,de,Status", s) for s in ("do not use", "Rejected", "verboten")),
+    ],
+)
+def test_a_forbidden_term_is_never_required(write, header, status):
+    path = write("a.csv", f"{header}\nvalve,Klappe,{status}\n")
+    assert [term.kind for term in Glossary.from_file(path, "en", "de")] == ["forbidden"]
+    with pytest.raises(DejaditError, match="line 2: the status 'hm' is not known"):
+        Glossary.from_file(write("a.csv", "en,de,status\nvalve,Klappe,hm\n"), "en", "de")
+
+
+def test_a_row_in_another_encoding_is_named(memory, write):
+    content = "size\tGröße\n".encode() * 30 + "door\tTür\n".encode("cp1252")
+    with pytest.raises(DejaditError, match="line 31 is not UTF-8"):
+        memory.import_file(write("a.tsv", content))

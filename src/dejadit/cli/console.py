@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,8 @@ from dejadit import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from dejadit.formats.entry import Skipped
 
 _QUIET_SECONDS = 0.5  # Work that is over sooner shows no bar.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -37,6 +40,12 @@ def install() -> None:
 
 def say(message: str) -> None:
     print("\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+
+
+def say_skipped(skipped: Sequence["Skipped"]) -> None:
+    first = {(item.file, item.reason): item.line for item in reversed(skipped)}
+    for (file, reason), count in Counter((item.file, item.reason) for item in skipped).items():
+        say(f"{file}: {count:,} skipped because {reason}; first on line {first[file, reason]}")
 
 
 def visible(text: str) -> str:

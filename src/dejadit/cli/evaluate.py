@@ -32,9 +32,10 @@ def _comparison(context: typer.Context, options: Options, lines: int) -> "Compar
     """From the options that `evaluate` and `rate export` share."""
     from dejadit.evaluation.comparison import Comparison
     from dejadit.evaluation.systems import combine, default_systems
+    from dejadit.memory import resources
 
     given = context.params
-    memories = arguments.open_memories(given["memory"], given["source"], given["target"])
+    memories = resources.open_memories(given["memory"], given["source"], given["target"])
     others = [item.partition("=") for item in given["compare"] or ()]
     compare = {label: file for label, _, file in others if label and file}
     if len(compare) < len(others):

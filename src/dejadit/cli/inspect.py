@@ -22,20 +22,21 @@ def check(
     as_json: arguments.Json = False,
 ) -> None:
     """Check codes, numbers, terms, address, negation and completeness. Exits 1 on a fault."""
-    from dejadit import formats
     from dejadit.files.checking import check_file
     from dejadit.files.planning import find_inputs
+    from dejadit.formats.pairing import pair_up
     from dejadit.formats.sensitive import read_rules
     from dejadit.guards.checker import Checker
+    from dejadit.memory import resources
     from dejadit.memory.importing import declared_languages
     from dejadit.memory.memory import form_in_use
     from dejadit.text.terms import TermFinder
 
     rules, findings = read_rules(sensitive) if sensitive else [], []
     checkers: dict[object, Checker] = {}
-    for path, translation in formats.pair_up([item.path for item in find_inputs(files)]):
+    for path, translation in pair_up([item.path for item in find_inputs(files)]):
         first, second = declared_languages([path, *filter(None, [translation])], source, target)
-        ((pair, memories, glossaries),) = arguments.resources(first, [second], memory, glossary)
+        ((pair, memories, glossaries),) = resources.resources(first, [second], memory, glossary)
         if pair not in checkers:
             habits = TermFinder([each.terms() for each in memories], pair)
             form = functools.cache(functools.partial(form_in_use, formality, memories))
@@ -62,13 +63,14 @@ def analyze(
     from dejadit.files.planning import declared_languages, find_inputs
     from dejadit.formats import bilingual, documents
     from dejadit.formats.documents.base import ReadOptions
+    from dejadit.memory import resources
 
     paths, columns = [item.path for item in find_inputs(files)], (source_column, target_column)
     declared = declared_languages(paths[0], *columns)
-    ((pair, memories, _),) = arguments.resources(
+    ((pair, memories, _),) = resources.resources(
         source or declared[0], [target or declared[1]], memory, None
     )
-    counter, counts = WordCounter(memories, pair.source), {}
+    counter, counts = WordCounter(memories, pair), {}
     for path in paths:
         document = documents.read(ReadOptions(path, *pair, columns))
         bilingual.check_languages(path, document.languages, pair)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from dejadit.cli import (
+    align,
     console,
     database,
     evaluate,
@@ -15,6 +16,7 @@ from dejadit.cli import (
     inspect,
     memory,
     models,
+    project,
     serve,
     train,
     translate,
@@ -29,7 +31,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(translate.translate)
+app.command()(project.init)
+app.command()(project.sync)
+app.command()(project.approve)
 app.command()(translate.merge)
+app.command()(align.align)
 app.command()(inspect.check)
 app.command()(inspect.analyze)
 app.command()(evaluate.evaluate)

@@ -1,6 +1,5 @@
 """`dejadit memory`."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,14 +17,25 @@ MemoryName = Annotated[str, typer.Argument(help="The memory's name.")]
 def import_files(
     name: MemoryName,
     files: Annotated[
-        list[Path], typer.Argument(help="Bilingual files, or pairs of JSON or Android ones.")
+        list[Path],
+        typer.Argument(help="Bilingual files, or sources each followed by its translation."),
     ],
     source: arguments.Source = None,
     target: arguments.Target = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="HUB_ID|FOLDER", help="To help align documents.")
+    ] = None,
     as_json: arguments.Json = False,
 ) -> None:
     """Add the files' units: all of them, or on an error none."""
-    memory, report = dejadit.Memory.import_into(name, files, source, target)
+    from dejadit.memory import resources
+
+    scorer = (
+        dejadit.Translator(*resources.languages(source, target), model=model).scorer()
+        if model
+        else None
+    )
+    memory, report = dejadit.Memory.import_into(name, files, source, target, scorer=scorer)
     if as_json:
         print(console.to_json(report))
         return
@@ -33,11 +43,7 @@ def import_files(
         f"{memory.name} ({memory.store.languages}): {report.added:,} added, "
         f"{report.duplicates:,} duplicates, {len(report.skipped):,} skipped"
     )
-    first = {(item.file, item.reason): item.line for item in reversed(report.skipped)}
-    for (file, reason), count in Counter((i.file, i.reason) for i in report.skipped).items():
-        console.say(
-            f"{file}: {count:,} skipped because {reason}; first on line {first[file, reason]}"
-        )
+    console.say_skipped(report.skipped)
 
 
 @app.command()
@@ -76,8 +82,9 @@ def search(
 ) -> None:
     """Show the units whose sources are most like the text."""
     from dejadit.cli.stdin import line_batches
+    from dejadit.memory import resources
 
-    memory = arguments.open_memory(name, source)
+    memory = resources.open_memory(name, source)
     for lines in line_batches() if text is None else [[text]]:
         texts = [line.rstrip("\r\n") for line in lines] if text is None else lines
         for query, matches in zip(texts, memory.search_batch(texts, limit, min_score), strict=True):
@@ -109,7 +116,9 @@ def terms(
     as_json: arguments.Json = False,
 ) -> None:
     """List the words that the memory translates consistently, the commonest first."""
-    memory = arguments.open_memory(name)
+    from dejadit.memory import resources
+
+    memory = resources.open_memory(name)
     found = memory.terms()
     if output:
         dejadit.Glossary.from_terms(memory.store.languages, found).export(output)
@@ -129,7 +138,9 @@ def concordance(
     as_json: arguments.Json = False,
 ) -> None:
     """Show the units that hold the text."""
-    units = arguments.open_memory(name).concordance(text, side, limit)
+    from dejadit.memory import resources
+
+    units = resources.open_memory(name).concordance(text, side, limit)
     hits = [_Hit(unit.id, unit.source.text, unit.target.text, unit.context) for unit in units]
     console.print_records(hits, as_json, "No unit holds that text.")
 

@@ -28,10 +28,11 @@ def download(
 ) -> None:
     """Download and prepare a model, so that it works offline."""
     from dejadit import Translator
+    from dejadit.memory import resources
     from dejadit.models.library import load_model
 
     if name:
         model = load_model(name)
     else:
-        model = Translator(*arguments.languages(source, target)).codec.model
+        model = Translator(*resources.languages(source, target)).codec.model
     print(f"{model.name} is ready")

@@ -33,11 +33,12 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the folder's run.")] = False,
 ) -> None:
     """Train a model of your own. Its folder then works as --model."""
+    from dejadit.memory import resources
     from dejadit.training import run
 
     chosen = (steps, epochs, matches, batch_tokens, learning_rate, held_out, seed, device)
     options = TrainingOptions(arch, base, size, *chosen)
-    given = [name if arguments.is_file(name) else arguments.open_memory(name) for name in data]
+    given = [name if resources.is_file(name) else resources.open_memory(name) for name in data]
     best = run.train(
         given, output, source, target, options, sensitive=sensitive, resume=resume
     ).best

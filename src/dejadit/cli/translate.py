@@ -52,6 +52,7 @@ def translate(
     retranslate: Annotated[
         bool, typer.Option("--retranslate", help="Replace what is translated.")
     ] = False,
+    redo_drafts: arguments.RedoDrafts = False,
     in_place: InPlace = False,
     source_column: arguments.SourceColumn = None,
     target_column: arguments.TargetColumn = None,
@@ -59,6 +60,7 @@ def translate(
 ) -> None:
     """Translate files, or standard input line by line."""
     from dejadit.files.planning import declared_languages, find_inputs, plan_outputs
+    from dejadit.memory import resources
 
     options = Options(
         method=method,
@@ -70,7 +72,7 @@ def translate(
     )
     inputs = find_inputs(files or [])
     targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]
-    if len(targets) > 1 and not (inputs and output and "{lang}" in output):
+    if len(targets) > 1 and not (inputs and output and "{lang" in output):
         raise DejaditError("For several languages, give files, and an -o that has {lang} in it.")
     if inputs and not (source and target):
         declared = declared_languages(inputs[0].path, source_column, target_column)
@@ -80,12 +82,12 @@ def translate(
         given = {"model": model, "options": options, "sensitive": sensitive}
         translators = [
             new(*pair, memory=memories, glossary=terms, **given)
-            for pair, memories, terms in arguments.resources(source, targets, memory, glossary)
+            for pair, memories, terms in resources.resources(source, targets, memory, glossary)
         ]
         if inputs:
             from dejadit.files.translating import FileOptions
 
-            how = FileOptions(retranslate, in_place, source_column, target_column)
+            how = FileOptions(retranslate, in_place, source_column, target_column, redo_drafts)
             languages = [translator.languages.target for translator in translators]
             plans = plan_outputs(files or [], inputs, output, languages, in_place, as_json)
             _translate_files(translators, plans, how, as_json, stdout)
@@ -148,17 +150,22 @@ def _translate_files(
     stdout: TextIO,
 ) -> None:
     """Every file is read, and every output named, before any is translated or written."""
+    from dejadit.files.saving import save
+    from dejadit.files.translating import FileTranslation
+    from dejadit.record.lock import Locks
+
+    locks = Locks()
+    runs = [translator.file_run(locks) for translator in translators]
     planned = [
-        [t.plan_file(*pair, how) for pair in plan]
-        for t, plan in zip(translators, plans, strict=True)
+        [FileTranslation(*pair, t.languages, how, run) for pair in plan]
+        for t, run, plan in zip(translators, runs, plans, strict=True)
     ]
     for translator, own in zip(translators, planned, strict=True):
         translator.translate_files(own)
-        for file, content in [(file, file.content()) for file in own]:
-            if file.report.output:
-                file.write(content)
-            elif not as_json:
-                stdout.buffer.write(content)
+        save([file for file in own if file.report.output])
+        for file in own:
+            if not (file.report.output or as_json):
+                stdout.buffer.write(file.content())
             for _, result in file.report.results if as_json else ():
                 print(console.to_json(result), file=stdout)
     _summarise([file for own in planned for file in own], as_json)
@@ -174,6 +181,8 @@ def _summarise(planned: Sequence["FileTranslation"], as_json: bool) -> None:
     warnings = [
         f"{path}:{line}: {text}" for path, line, result in results for text in result.warnings
     ]
+    for note in dict.fromkeys(note for file in planned for note in file.report.notes):
+        console.say(note)
     for warning in () if as_json else warnings[:_WARNINGS_SHOWN]:
         console.say(warning)
     origins = Counter(result.origin for *_, result in results)
@@ -190,6 +199,9 @@ def merge(
     file: Annotated[Path, typer.Argument(help="The file that was sent for review.")],
     review: Annotated[Path, typer.Argument(help="The XLIFF file that came back.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace what a person wrote into the output.")
+    ] = False,
     in_place: InPlace = False,
     source_column: arguments.SourceColumn = None,
     target_column: arguments.TargetColumn = None,
@@ -198,7 +210,8 @@ def merge(
     from dejadit.files.review import merge_review
     from dejadit.files.translating import FileOptions
 
-    taken, left = merge_review(
-        file, review, output, FileOptions(True, in_place, source_column, target_column)
-    )
-    console.say(f"Merged: {taken:,}. With no translation that fits: {left:,}.")
+    options = FileOptions(overwrite, in_place, source_column, target_column)
+    report = merge_review(file, review, output, options)
+    for line in report.kept:
+        console.say(f"{output}:{line}: a person's text stays, though the review has another.")
+    console.say(f"Merged: {report.merged:,}. With no translation that fits: {report.unmatched:,}.")

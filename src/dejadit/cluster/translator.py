@@ -73,7 +73,10 @@ class ClusterTranslator(Translator):
                 yield row["number"], outcome
 
     def _setup(self) -> Setup:
-        memories = [(memory.states.scope, list(memory)) for memory in self.memories]
+        memories = [
+            (m.store.languages, m.states.scope, list(m.store.units(with_sentences=True)))
+            for m in self.memories
+        ]
         glossaries = list(map(list, self.glossaries))
         return Setup(
             self.languages,

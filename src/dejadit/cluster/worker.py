@@ -26,7 +26,7 @@ class Setup:
     languages: Languages
     model: str
     options: Options
-    memories: Sequence[tuple[str, list[Unit]]]  # Each one's cache scope and units.
+    memories: Sequence[tuple[Languages, str, list[Unit]]]  # Each one's cache scope and units.
     glossaries: Sequence[Sequence[Term]]
     sensitive: Sequence[Rule]
 
@@ -54,9 +54,7 @@ class Worker:
 def _translator(setup: Setup) -> Translator:
     return Translator(
         *setup.languages,
-        memory=[
-            Memory.from_units(setup.languages, units, scope) for scope, units in setup.memories
-        ],
+        memory=[Memory.from_units(pair, units, scope) for pair, scope, units in setup.memories],
         glossary=[Glossary.from_terms(setup.languages, terms) for terms in setup.glossaries],
         model=setup.model,
         options=setup.options,

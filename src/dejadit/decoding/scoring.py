@@ -1,14 +1,24 @@
 """What a model makes of targets that are given."""
 
+import threading
 from collections.abc import Sequence
 
+import numpy as np
+
+from dejadit import progress
 from dejadit.arrays import Floats, joined, starts_of
 from dejadit.decoding.batch import most_attended, next_tokens
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import NextToken, Output, Request
+from dejadit.decoding.workers import core_count, on_cores
+from dejadit.formats.entry import Entry
+from dejadit.iterables import chunks
 from dejadit.models.runtime.interface import Tokens
 from dejadit.models.runtime.model import NeuralModel
 from dejadit.models.runtime.output_layer import logits_of
+from dejadit.text.segment import Segment
+
+_PAIRS_AT_ONCE, _MOST_TOKENS = 8, 200
 
 
 def along(codec: Codec, requests: Sequence[Request], targets: Sequence[Tokens]) -> NextToken:
@@ -31,3 +41,30 @@ def along(codec: Codec, requests: Sequence[Request], targets: Sequence[Tokens]) 
 def scores_of(view: NextToken, tokens: Tokens) -> Floats:
     """The log-probability of one token for each line."""
     return (logits_of(view.logits, joined([tokens])) - view.totals).clip(None, 0)
+
+
+def pair_scores(codec: Codec, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """For each pair, the log of how much likelier the source makes the target than none does."""
+    scores = [0.0] * len(pairs)
+    groups = chunks(sorted(range(len(pairs)), key=lambda n: len(pairs[n][1])), _PAIRS_AT_ONCE)
+    lock = threading.Lock()
+
+    def work(stop: threading.Event) -> None:
+        while not stop.is_set():
+            with lock:
+                if not (numbers := next(groups, None)):
+                    return
+            shown = [
+                codec.unit_texts(Entry(Segment(pairs[n][0]), Segment(pairs[n][1]))) for n in numbers
+            ]
+            requests = [codec.request(text) for source, _ in shown for text in (source, ".")]
+            targets = [codec.target_tokens(t)[:_MOST_TOKENS] for _, t in shown for _ in range(2)]
+            each = scores_of(along(codec, requests, targets), [t for own in targets for t in own])
+            sums = np.add.reduceat(each, starts_of(list(map(len, targets)))[:-1])
+            for number, gain in zip(numbers, sums[::2] - sums[1::2], strict=True):
+                scores[number] = float(gain)
+            advance(len(numbers))
+
+    with progress.task("Scoring", len(pairs)) as advance:
+        on_cores(work, core_count())
+    return scores

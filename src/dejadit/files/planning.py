@@ -1,13 +1,14 @@
 """Which files a run reads, and where each translation goes."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from dejadit.errors import DejaditError
 from dejadit.formats import bilingual, documents, tsv
+from dejadit.formats.pairing import documents_in
 from dejadit.formats.registry import format_of
+from dejadit.text.languages import spellings
 
 
 class InputFile(NamedTuple):
@@ -23,23 +24,16 @@ def find_inputs(paths: Sequence[Path]) -> list[InputFile]:
             inputs.append(InputFile(path, Path(path.name)))
             continue
         found = [
-            InputFile(file, file.relative_to(path))
-            for file in sorted(path.rglob("*"))
-            if file.is_file()
+            InputFile(f, f.relative_to(path)) for f in documents_in(path) if not _is_translated(f)
         ]
-        found = [item for item in found if _is_source(item)]
         if not found:
             raise DejaditError(f"{path} holds no file of a format that is translated.")
         inputs += found
     return list({item.path.resolve(): item for item in inputs}.values())
 
 
-def _is_source(item: InputFile) -> bool:
-    if any(part.startswith((".", "~$")) for part in item.relative.parts):
-        return False
-    kind = format_of(item.path)
-    translated = kind.document == "android" and item.path.parent.name.startswith("values-")
-    return bool(kind.document) and fnmatchcase(item.path.name, kind.found_as) and not translated
+def _is_translated(path: Path) -> bool:
+    return format_of(path).document == "android" and path.parent.name.startswith("values-")
 
 
 def output_path(pattern: str, item: InputFile, language: str, many: bool) -> Path:
@@ -55,7 +49,7 @@ def output_path(pattern: str, item: InputFile, language: str, many: bool) -> Pat
     }
     named = any(f"{{{field}}}" in pattern for field in fields if field != "dir")
     is_folder = pattern.endswith(("/", "\\"))
-    for field, value in (fields | {"lang": language}).items():
+    for field, value in (fields | spellings(language)).items():
         pattern = pattern.replace(f"{{{field}}}", str(value))
     path = Path(pattern)
     return path / relative if not named and (many or is_folder or path.is_dir()) else path

@@ -1,18 +1,19 @@
 """One file on its way into one language."""
 
-import itertools
-import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dejadit import paths
 from dejadit.errors import DejaditError
-from dejadit.files.ledger import Ledger
-from dejadit.formats import bilingual, documents
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
-from dejadit.formats.documents.review import as_xliff
+from dejadit.files.review_file import review_output
+from dejadit.formats.documents.base import Mark, ReadOptions, Slot
 from dejadit.formats.entry import check_input
 from dejadit.formats.registry import XLIFF, format_of
+from dejadit.record.facts import By
+from dejadit.record.lock import Locks, stamp
+from dejadit.record.opening import open_output, read_source
+from dejadit.record.output import Setting, State, has_text
+from dejadit.record.pages import PageOutput
 from dejadit.result import Result
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
@@ -24,6 +25,7 @@ class FileOptions:
     in_place: bool = False  # The output may be the input.
     source_column: str | None = None
     target_column: str | None = None
+    redo_drafts: bool = False  # Replace those that no person has written or approved.
 
 
 @dataclass
@@ -32,6 +34,17 @@ class FileReport:
     output: Path | None
     results: list[tuple[int, Result]] = field(default_factory=list)  # With their lines.
     kept: int = 0  # Segments that were locked or translated already.
+    notes: list[str] = field(default_factory=list)  # What the user should know of the file.
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the files of one run share."""
+
+    locks: Locks = field(default_factory=Locks)
+    settings: str = ""  # A page's machine output is made again when these change.
+    in_project: bool = False
+    is_known: Callable[[Slot], bool] = lambda slot: False  # Whether a memory has it whole.
 
 
 class FileTranslation:
@@ -41,142 +54,101 @@ class FileTranslation:
         output: Path | None,
         languages: Languages,
         options: FileOptions,
-        settings: str,
+        run: Run | None = None,
+        moved_from: Path | None = None,
     ) -> None:
-        self.report = FileReport(source, output)
-        self._languages, self._options, self._output = languages, options, output
-        self._reading = ReadOptions(
-            source, *languages, (options.source_column, options.target_column)
+        """`moved_from` is the earlier output, if that has another name."""
+        self.report, self.languages = FileReport(source, output), languages
+        self.run, self._options = run or Run(), options
+        reading = ReadOptions(source, *languages, (options.source_column, options.target_column))
+        document = read_source(reading, languages)
+        self.report.notes += document.skipped
+        self.existing = moved_from or (output if output and _has_content(output) else None)
+        if (
+            self.existing
+            and self.existing.samefile(source)
+            and not (options.in_place and document.bilingual)
+        ):
+            how = "give --in-place" if document.bilingual else "choose another name"
+            raise DejaditError(f"{output} is the input. To go on, {how}.")
+        locks = self.run.locks if output else None
+        setting = Setting(
+            reading, languages, self.existing, locks, self.run.in_project, options.retranslate
         )
-        self.document = documents.read(self._reading)
-        bilingual.check_languages(source, self.document.languages, languages)
-        self._ledger: Ledger | None = None
-        self._results: dict[Segment, Result] = {}
-        self._merging = False
-        if output:
-            self._consider_output(source, output, settings)
-        self.pending = [slot for slot in self.document.slots if self._is_pending(slot)]
+        if output and format_of(output) is XLIFF and format_of(source) is not XLIFF:
+            self.output = review_output(document, setting, output, self.run.is_known)
+        else:
+            self.output = open_output(document, setting)
+        self.document = self.output.document
+        self._states = {state.slot: state for state in self.output.states}
+        self._has_new_settings = (
+            self.output.record.stamps("settings") - self._settings() and self._settings()
+        )
+        self.pending = [state.slot for state in self.output.states if self._is_pending(state)]
         self.report.kept = len(self.document.slots) - len(self.pending)
 
-    def _consider_output(self, source: Path, output: Path, settings: str) -> None:
-        self._ledger = Ledger(source, output, settings)
-        exists = output.is_file() and output.stat().st_size > 0
-        if exists and output.samefile(source):
-            if not (self._options.in_place and self.document.bilingual):
-                how = "give --in-place" if self.document.bilingual else "choose another name"
-                raise DejaditError(f"{output} is the input. To go on, {how}.")
-        elif format_of(output) is XLIFF and format_of(source) is not XLIFF:
-            self._start_review(source, output if exists else None)
-        elif self.document.bilingual:
-            if exists:
-                earlier = documents.read(replace(self._reading, path=output))
-                self._take_over(earlier, self._ledger.input_has_changed())
-        elif self.document.merge:
-            self._merging = exists
-            if exists:
-                self.document.slots = bilingual.paired(self.document, output, self._languages)
-        elif self._ledger.output_was_edited() and not self._options.retranslate:
-            raise DejaditError(
-                f"{output} has been edited since it was translated. Choose another name, or "
-                "give --retranslate to overwrite it."
-            )
+    def state(self, slot: Slot) -> State:
+        return self._states[slot]
 
-    def _start_review(self, source: Path, earlier: Path | None) -> None:
-        slots = [s for s in self.document.slots if not s.locked and s.source.text.strip()]
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "review.xlf")
-            path.write_bytes(as_xliff(source.name, slots, *self._languages))
-            self.document = documents.read(ReadOptions(path, *self._languages))
-        for slot, original in zip(self.document.slots, slots, strict=True):
-            slot.number = original.number
-        if earlier:
-            self._take_over(documents.read(ReadOptions(earlier, *self._languages)), changed=False)
+    def _settings(self) -> set[str]:
+        follows = self.run.settings and isinstance(self.output, PageOutput)
+        return {stamp(self.run.settings)} if follows else set()
 
-    def _take_over(self, earlier: Document, changed: bool) -> None:
-        """Go on in the earlier output if the input is as it was; else bring its targets along."""
-        assert self._output
-        bilingual.check_languages(self._output, earlier.languages, self._languages)
-        pairs = itertools.zip_longest(self.document.slots, earlier.slots)
-        if not changed and all(a and b and _continues(a, b) for a, b in pairs):
-            self.document = earlier
-            return
-        done = [slot for slot in earlier.slots if slot.target]
-        by_text = {(slot.source, slot.context): slot for slot in done}
-        by_key = {(slot.key, slot.source): slot for slot in done}
-        for slot in self.document.slots:
-            old = by_key.get((slot.key, slot.source)) or by_text.get((slot.source, slot.context))
-            if old and old.target and self._outlasts(old, slot):
-                target = _with_known_codes(old.target, slot.source)
-                slot.fill(target, Mark("kept", 0, review=not old.reviewed))
-                slot.target, slot.locked = target, old.locked
-
-    def _outlasts(self, old: Slot, slot: Slot) -> bool:
-        """Whether an earlier output's translation takes the place of what the input has."""
-        if slot.locked or (self._options.retranslate and not old.locked):
-            return False
-        return not slot.target or (old.reviewed and not slot.reviewed)
-
-    def _is_pending(self, slot: Slot) -> bool:
-        if slot.locked or (slot.target and not self._options.retranslate):
+    def _is_pending(self, state: State) -> bool:
+        slot, options = state.slot, self._options
+        is_redone = options.redo_drafts or self._has_new_settings
+        is_replaceable = options.retranslate or (
+            is_redone and state.by in (By.MACHINE, By.MEMORY, By.DRAFT)
+        )
+        if (
+            slot.locked
+            or (state.target and not is_replaceable)
+            or (self.existing and not has_text(slot))
+        ):
             return False
         try:
             check_input(slot.source.text)
         except DejaditError as error:
             raise DejaditError(f"{self.report.source}, line {slot.line}: {error}") from error
-        if self._options.retranslate or not self._ledger:
-            return True
-        earlier = self._ledger.earlier(slot.source)
-        if earlier:
-            self._put(slot, earlier)
-        return not earlier
+        return True
+
+    def accept(self, state: State) -> None:
+        """Its outdated translation turns out to be a person's for the new source."""
+        assert state.outdated
+        self.output.keep(state, state.outdated.target, By.PERSON)
+        self.pending.remove(state.slot)
+        self.report.kept += 1
 
     def fill(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
-        self._put(slot, result, confirmed)
+        state = self._states[slot]
+        if state.outdated and state.outdated.is_edited:
+            warning = (
+                f"Its source changed, so this edit was replaced: {state.outdated.target.text!r}"
+            )
+            result = replace(result, warnings=[warning, *result.warnings])
         self.report.results.append((slot.line, result))
-
-    def _put(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
-        if not (self.document.bilingual or self.document.merge):
-            self._results[slot.source] = result
-            if result.segment == slot.source:
-                return
         if slot.source == Segment(""):
             return
-        if confirmed:
-            slot.fill(result.segment, Mark("reviewed", 0, review=False))
-            return
-        best = result.matches[0] if result.matches else None
-        review = not result.is_copy and (result.origin != "exact" or bool(result.warnings))
-        percent = int(best.score * 100) if best else 0
-        match = (best.source, best.target) if best else None
-        confidence = None if result.is_copy or result.origin == "exact" else result.confidence
-        slot.fill(result.segment, Mark(result.origin, percent, review, match, confidence))
+        mark = Mark("reviewed", 0, review=False) if confirmed else _mark(result)
+        by = By.PERSON if confirmed else By.MACHINE if mark.review else By.MEMORY
+        self.output.write(state, result.segment, mark, by)
 
     def content(self) -> bytes:
-        content = self.document.save()
-        if self._merging and self.document.merge and self._output:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, self._output.name).write_bytes(content)
-                return self.document.merge(
-                    self._output, Path(folder, self._output.name), self._options.retranslate
-                )
-        return content
+        return self.output.content()
 
-    def write(self, content: bytes) -> None:
-        assert self._output
-        self._output.parent.mkdir(parents=True, exist_ok=True)
-        with paths.staged(self._output) as scratch:
-            scratch.write_bytes(content)
-        if self._ledger and self._output.is_file():
-            self._ledger.save(content, self._results)
+    def stamps(self) -> dict[str, set[str]]:
+        settings = self._settings() or self.output.record.stamps("settings")
+        return self.output.stamps() | {"settings": settings}
 
 
-def _continues(slot: Slot, later: Slot) -> bool:
-    same = (slot.key, slot.source.text) == (later.key, later.source.text)
-    return same and bool(later.target or not slot.target)
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
-def _with_known_codes(target: Segment, source: Segment) -> Segment:
-    known = {(code.id, code.kind) for code in source.codes}
-    return Segment(
-        target.text, tuple(code for code in target.codes if (code.id, code.kind) in known)
-    )
+def _mark(result: Result) -> Mark:
+    best = result.matches[0] if result.matches else None
+    review = not result.is_copy and (result.origin != "exact" or bool(result.warnings))
+    percent = int(best.score * 100) if best else 0
+    match = (best.source, best.target) if best else None
+    confidence = None if result.is_copy or result.origin == "exact" else result.confidence
+    return Mark(result.origin, percent, review, match, confidence)

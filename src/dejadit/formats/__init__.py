@@ -1,7 +1,7 @@
 """File formats. One module for each, and one row in `registry.py`."""
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -19,23 +19,14 @@ class MemoryReader(Protocol):
 
 
 class MemoryWriter(Protocol):
+    HAS_DATES: bool
+
     def write(self, path: Path, pair: Languages, entries: Callable[[], Iterable[Entry]]) -> None:
         """Write the entries, which a format may ask for more than once."""
 
 
 def is_memory_file(path: Path) -> bool:
     return bool(format_of(path, unzipped=True).memory)
-
-
-def pair_up(paths: Sequence[Path]) -> list[tuple[Path, Path | None]]:
-    """Each file, with its translation if it is of a format that holds one language."""
-    pairs, remaining = [], iter(paths)
-    for path in remaining:
-        partner = next(remaining, path) if format_of(path).keyed else None
-        if partner and (partner == path or format_of(partner) != format_of(path)):
-            raise DejaditError(f"{path} holds one language. Name the translated file after it.")
-        pairs.append((path, partner))
-    return pairs
 
 
 def memory_reader(path: Path) -> MemoryReader:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from dejadit.errors import DejaditError, TooLarge
+from dejadit.text.languages import Languages, is_other_region
 from dejadit.text.segment import Segment, as_segment
 
 MAX_SEGMENT_CHARACTERS = 100_000
@@ -43,6 +44,22 @@ class Skipped:
     file: str
     line: int
     reason: str
+
+
+class OtherRegion(DejaditError):
+    """A file's translations are for another region than the memory's."""
+
+    def __init__(self, path: object, tag: str, wanted: Languages) -> None:
+        super().__init__(
+            f"{path} is in {tag}, and the memory is in {wanted.target}. "
+            f"Import it into a memory for {tag}."
+        )
+        self.tag = tag
+
+
+def check_region(path: object, tag: str | None, wanted: Languages) -> None:
+    if tag and is_other_region(tag, wanted.target):
+        raise OtherRegion(path, tag, wanted)
 
 
 def checked_entry(source: str | Segment, target: str | Segment, context: str) -> Entry:

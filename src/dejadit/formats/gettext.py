@@ -10,7 +10,7 @@ from typing import Any
 import polib
 
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, Skipped
+from dejadit.formats.entry import Entry, Skipped, check_region
 from dejadit.formats.reading import reading
 from dejadit.formats.registry import MO, format_of
 from dejadit.text.languages import Languages, compatible, parse_tag
@@ -33,6 +33,7 @@ def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
                 f"{path} is a catalogue for {stated}, and cannot serve {wanted}. "
                 "Check --from and --to, or the file's Language header."
             )
+    check_region(path, declared(catalogue)[1], wanted)
     forms = plural_forms(catalogue.metadata.get("Plural-Forms", "")) or [[1], [2, 3]]
     for message in catalogue:
         line = getattr(message, "linenum", None) or 0

@@ -1,26 +1,37 @@
 """Glossaries in TBX and in tables."""
 
+import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.formats import table, tsv
 from dejadit.formats.documents.source_text import SourceText
 from dejadit.formats.documents.xml_tree import Node, XmlFile
-from dejadit.formats.entry import FORBIDDEN_CHARACTER
+from dejadit.formats.entry import FORBIDDEN_CHARACTER, Skipped
+from dejadit.formats.headers import Header, named_columns
 from dejadit.formats.registry import CSV, TBX, TSV, format_of
 from dejadit.text.languages import Languages, acceptable_tags, parse_tag
 from dejadit.text.terms import Term, TermKind
 
 _HEADINGS = {
-    "kind": re.compile("kind|type|status|usage"),
+    "status": re.compile("kind|(term |usage )?status|usage"),
+    "type": re.compile("type"),
     "forbidden": re.compile("forbidden|blacklist(ed)?"),
     "keep": re.compile("keep|dnt|do[ -]not[ -]translate"),
 }
 _FORBIDDEN = re.compile(
-    "forbid|deprecat|supersed|not ?recommended|obsolete|prohibit", re.IGNORECASE
+    "forbid|deprecat|supersed|not ?(recommended|allowed|approved|preferred)|obsolete|prohibit"
+    "|banned|reject|(do ?not|don['’]?t|never)[ _-]?use|avoid|blacklist|verboten|abgelehnt|veraltet"
+    "|nicht verwenden|interdit|rejeté|à éviter|prohibido|vietato"
 )
+_ALLOWED = re.compile(
+    "|(required|approved|preferred|admitted|allowed|accepted|recommended|standardi[sz]ed|final"
+    "|finalized|validated|active|use|ok|yes|bevorzugt|erlaubt|freigegeben|zugelassen|approuvé)"
+    "( ?term.*)?"
+)
+_log = logging.getLogger(__name__)
 _YES = ("x", "1", "true", "yes", "y", "ja", "wahr")
 _MAX_TERM = 500
 
@@ -69,21 +80,50 @@ def write(path: Path, pair: Languages, terms: Iterable[Term]) -> None:
 
 
 def _read_table(path: Path, wanted: Languages) -> Iterator[Term]:
-    rows = list(table.read_rows(path))
-    header = tsv.find_header(rows)
-    source, target = tsv.named_columns(header, wanted, path)[:2] if header else (0, 1)
-    heading = next((cells for line, cells in rows if header and line == header.line), None)
-    flags = table.find_columns(heading, _HEADINGS) if heading else {"kind": 2}
+    for sheet in tsv.sheets(path, wanted):
+        if isinstance(sheet, Skipped):
+            _log.warning("%s: %s, so it was left out.", path, sheet.reason)
+        else:
+            yield from _read_sheet(path, sheet.header, [*sheet.first, *sheet.rest], wanted)
+
+
+def _kind(status: str) -> TermKind | None:
+    """None for a status that is not known, which is never taken to mean "required"."""
+    label = " ".join(status.casefold().split())
+    if _FORBIDDEN.search(label):
+        return "forbidden"
+    if _HEADINGS["keep"].fullmatch(label):
+        return "keep"
+    return "required" if _ALLOWED.fullmatch(label) else None
+
+
+def _read_sheet(
+    path: Path, header: Header | None, rows: Sequence[table.Row], wanted: Languages
+) -> Iterator[Term]:
+    source, target = named_columns(header, wanted, path)[:2] if header else (0, 1)
+    heading = next((cells for line, cells in rows if header and line == header.line), [])
+    flags = table.find_columns(heading, _HEADINGS)
+    # A column with no heading, or with one such as "type", may also hold notes.
+    is_status = "status" in flags
+    unheaded = max((n + 1 for n, name in enumerate(heading) if name.strip()), default=2)
+    flags.setdefault("status", flags.get("type", unheaded))
     for line, cells in rows:
-        texts = table.pick(cells, (source, target, *(flags.get(name, -1) for name in _HEADINGS)))
+        if header and line <= header.line:
+            continue
+        columns = (flags.get(name, -1) for name in ("status", "forbidden", "keep"))
+        texts = table.pick(cells, (source, target, *columns))
         first, second, label, forbidden, keep = (text.strip() for text in texts)
-        kind: TermKind = "required"
-        if forbidden.lower() in _YES or _FORBIDDEN.match(label):
-            kind = "forbidden"
-        elif keep.lower() in _YES or _HEADINGS["keep"].fullmatch(label.lower()):
-            kind = "keep"
+        kind = _kind(label) if is_status or len(label.split()) < 4 else None
+        if forbidden.lower() in _YES or keep.lower() in _YES:
+            kind = "forbidden" if forbidden.lower() in _YES else "keep"
+        if not kind and is_status:
+            raise DejaditError(
+                f"{path}, line {line}: the status {label!r} is not known. "
+                "Use required, forbidden or keep, or leave it empty."
+            )
+        kind = kind or "required"
         whole = {"required": first and second, "forbidden": second, "keep": first}[kind]
-        if whole and not (header and line <= header.line):
+        if whole:
             try:
                 yield checked_term(first, second, kind)
             except DejaditError as error:
@@ -93,11 +133,11 @@ def _read_table(path: Path, wanted: Languages) -> Iterator[Term]:
 def _entries(path: Path) -> Iterator[dict[str, list[Node]]]:
     """For each concept, by language, the elements that each hold a term and its notes."""
     for entry in XmlFile(SourceText.read(path)).root.find("termEntry", "conceptEntry"):
-        yield {
-            tag: list(section.find("tig", "ntig", "termSec"))
-            for section in entry.find("langSet", "langSec")
-            if (tag := parse_tag(section.get("lang")))
-        }
+        groups: dict[str, list[Node]] = {}
+        for section in entry.find("langSet", "langSec"):
+            if tag := parse_tag(section.get("lang")):
+                groups.setdefault(tag, []).extend(section.find("tig", "ntig", "termSec"))
+        yield groups
 
 
 def _read_tbx(path: Path, wanted: Languages) -> Iterator[Term]:

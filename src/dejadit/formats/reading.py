@@ -22,8 +22,20 @@ def decode(stream: Any) -> TextIO:
     buffer = io.BufferedReader(stream, _SAMPLE_BYTES)
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(buffer.peek(), max_bytes=_SAMPLE_BYTES, encoding_era=era)["encoding"]
+    if not (found or "").lower().startswith("utf"):
+        _refuse_mixed(buffer.peek())
     # A stream that starts in ASCII may go on in UTF-8, and a control character gives no answer.
     return io.TextIOWrapper(buffer, "utf-8" if found in ("ascii", None) else found, newline="")
+
+
+def _refuse_mixed(sample: bytes) -> None:
+    """Any one encoding would garble some lines of a file that was pasted together from two."""
+    lines = sample.decode(errors="replace").splitlines()
+    whole = {n: "\ufffd" not in line for n, line in enumerate(lines, 1) if not line.isascii()}
+    # In another encoding, a line is valid UTF-8 only by rare chance.
+    if 4 * sum(whole.values()) > len(whole) > sum(whole.values()):
+        line = next(number for number, is_whole in whole.items() if not is_whole)
+        raise UnicodeError(f"line {line} is not UTF-8, though other lines are")
 
 
 @contextmanager

@@ -41,13 +41,21 @@ def pick(cells: Sequence[str], columns: Sequence[int]) -> list[str]:
     return [cells[column] if 0 <= column < len(cells) else "" for column in columns]
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """Every row that holds text."""
-    if format_of(path, unzipped=True) in WORKBOOKS:
-        from dejadit.formats import spreadsheet
+def read_sheets(path: Path) -> list[Iterator[Row]]:
+    """For each sheet that holds text, the rows that do."""
+    if format_of(path, unzipped=True) not in WORKBOOKS:
+        return [_delimited_rows(path)]
+    from dejadit.formats import spreadsheet
 
-        yield from next(filter(None, spreadsheet.read_sheets(path).values()), [])
-        return
+    return [iter(rows) for rows in spreadsheet.read_sheets(path).values() if rows]
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """Those of the first sheet."""
+    return next(iter(read_sheets(path)), iter(()))
+
+
+def _delimited_rows(path: Path) -> Iterator[Row]:
     separator, quoted = dialect(path)
     rows = _split(_lines(path, "Importing"), separator, quoted, path)
     for line, cells in rows:
@@ -55,6 +63,15 @@ def read_rows(path: Path) -> Iterator[Row]:
             line == 1 and _HINT.fullmatch(separator.join(cells))
         ):
             yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
+
+
+def has_columns(path: Path) -> bool:
+    """Whether a text file is a table. Prose has commas too, but a space after each."""
+    lines = [
+        line for line in itertools.islice(_lines(path, "Checking"), _SAMPLE_LINES) if line.strip()
+    ]
+    parted = [line for line in lines if re.search(r"\S\t|[;|]|,(?![\s\d])", line)]
+    return 2 * len(parted) > len(lines) or not lines
 
 
 def dialect(path: Path) -> tuple[str, bool]:

@@ -10,10 +10,17 @@ from lxml import etree
 
 from dejadit.errors import DejaditError
 from dejadit.formats import xml
-from dejadit.formats.entry import Entry, Skipped
+from dejadit.formats.entry import Entry, Skipped, check_region
 from dejadit.formats.tmx_segment import SegmentReader, write_segment
-from dejadit.text.languages import Languages, acceptable_tags, compatible, parse_tag
+from dejadit.text.languages import (
+    Languages,
+    acceptable_tags,
+    compatible,
+    is_other_region,
+    parse_tag,
+)
 
+HAS_DATES = True
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CONTEXT_PROPERTY = "x-dejadit-context"
 _LANGUAGE_ATTRIBUTES = (_XML_LANG, "lang", "srclang")
@@ -71,7 +78,9 @@ def _choose_tags(path: Path, wanted: Languages) -> tuple[list[str], list[str]]:
             f"{path} has no units from {wanted}. Its languages are {', '.join(found)}; "
             "choose two of them with --from and --to."
         )
-    return [tag for tag in sources if tag not in targets], targets
+    own = [tag for tag in targets if not is_other_region(tag, wanted.target)]
+    check_region(path, (own or targets)[0], wanted)
+    return [tag for tag in sources if tag not in targets], own
 
 
 def _entry(unit: xml.Element, source: xml.Element, target: xml.Element) -> Entry:

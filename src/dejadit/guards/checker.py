@@ -18,7 +18,7 @@ from dejadit.guards import (
     untranslated,
     wording,
 )
-from dejadit.guards.base import Fault, Pair, Remedy
+from dejadit.guards.base import Fault, Pair, Remedy, Severity
 from dejadit.text import icu, markup
 from dejadit.text.address import Form
 from dejadit.text.languages import Languages
@@ -67,6 +67,15 @@ class Checker:
             f.uses(source.text) if f is not None else () for f in (self.terms, self.habits)
         )
         return Pair(source, target, self.languages, uses, self.sensitive, self.form, habits)
+
+
+def broken_codes(
+    source: Segment, target: Segment, languages: Languages, with_tags: bool
+) -> list[str]:
+    """What would make a program fail, or show its markup."""
+    texts = (source, target) if with_tags else (Segment(source.text), Segment(target.text))
+    faults = codes.find(Pair(_as_prose(texts[0]), _as_prose(texts[1]), languages))
+    return [fault.message for fault in faults if fault.severity is Severity.MAJOR]
 
 
 def _as_prose(segment: Segment) -> Segment:

@@ -10,11 +10,14 @@ import sqlalchemy as sa
 
 from dejadit import formats
 from dejadit.errors import DejaditError
-from dejadit.formats.bilingual import read_pair
+from dejadit.formats import bilingual
 from dejadit.formats.entry import Entry, Skipped
-from dejadit.formats.registry import format_of
+from dejadit.formats.pairing import has_one_language, pair_up
 from dejadit.memory.store import Store
-from dejadit.text.languages import compatible
+from dejadit.record.aligning import aligned
+from dejadit.record.opening import without_machine_output
+from dejadit.text.aligning.aligner import Scorer
+from dejadit.text.languages import compatible, header_language
 
 
 @dataclass
@@ -31,9 +34,14 @@ def declared_languages(
     for path in paths:
         if source and target:
             break
-        first, second = formats.memory_reader(path).languages(path)
-        if format_of(path).keyed:  # One language: the first file's is the source.
-            first, second = (first, None) if path == paths[0] else (None, first)
+        if path.is_dir():
+            own = header_language(path.name)
+            first, second = (own, None) if path == paths[0] else (None, own)
+        elif has_one_language(path):  # The first file's is the source.
+            own = bilingual.languages(path)[0]
+            first, second = (own, None) if path == paths[0] else (None, own)
+        else:
+            first, second = formats.memory_reader(path).languages(path)
         if first and second and (_names(source, second, first) or _names(target, first, second)):
             first, second = second, first
         source, target = source or first, target or second
@@ -44,18 +52,22 @@ def _names(given: str | None, this: str, other: str) -> bool:
     return bool(given and compatible(given, this) and not compatible(given, other))
 
 
-def import_files(store: Store, connection: sa.Connection, paths: Sequence[Path]) -> ImportReport:
-    report, batch = ImportReport(), time.time_ns()
-    for path, translation in formats.pair_up(paths):
+def import_files(
+    store: Store, connection: sa.Connection, paths: Sequence[Path], scorer: Scorer | None = None
+) -> ImportReport:
+    report, batch, languages = ImportReport(), time.time_ns(), store.languages
+    for path, translation in pair_up(paths):
         items = (
-            read_pair(path, translation, store.languages)
+            aligned(path, translation, languages, scorer)
             if translation
-            else formats.memory_reader(path).read(path, store.languages)
+            else without_machine_output(
+                path, formats.memory_reader(path).read(path, languages), languages
+            )
         )
         file = _File(translation or path, items)
         name = str(file.path.absolute()).encode(errors="replace").decode()
         added = store.insert(connection, file.usable_entries(), name, batch)
-        if not file.usable:
+        if not file.usable and path in paths:
             raise DejaditError(f"{path} holds no translation units{file.why_not()}.")
         report.added += added
         report.duplicates += file.usable - added

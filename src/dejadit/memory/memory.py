@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from dejadit import formats, paths
 from dejadit.errors import DejaditError
-from dejadit.formats.entry import Entry, check_input, checked_entry
+from dejadit.formats.entry import Entry, OtherRegion, check_input, checked_entry
 from dejadit.memory import opening
 from dejadit.memory.habits import Habits
 from dejadit.memory.importing import ImportReport, import_files
@@ -23,7 +23,7 @@ from dejadit.options import Formality
 from dejadit.paths import StrPath
 from dejadit.storage.database import Database, home_database, owner_for, scratch_database
 from dejadit.text.address import Form
-from dejadit.text.languages import Languages
+from dejadit.text.languages import Languages, is_other_region, remoteness
 from dejadit.text.markup import untagged_words
 from dejadit.text.segment import Segment
 from dejadit.text.terms import Term
@@ -31,6 +31,7 @@ from dejadit.text.words import fold
 
 if TYPE_CHECKING:
     from dejadit.memory.search.index import Index, Snapshot, Tokenise
+    from dejadit.text.aligning.aligner import Scorer
 
 
 _MOST_TWINS = 50
@@ -50,6 +51,7 @@ class Memory:
         self._is_reversed = isinstance(store, ReversedStore)
         self._indexes: dict[Tokenise, Index] = {}
         self._backwards: Memory | None = None
+        store.find_sentences()
 
     @classmethod
     def open(
@@ -82,9 +84,11 @@ class Memory:
         target: str | None,
         *,
         tenant: str | None = None,
+        scorer: "Scorer | None" = None,
     ) -> tuple["Memory", ImportReport]:
         """Import every file or none. A new memory exists only if that succeeds."""
-        return cls._imported(home_database(), name, files, source, target, owner=owner_for(tenant))
+        database, owner = home_database(), owner_for(tenant)
+        return cls._imported(database, name, files, source, target, owner=owner, scorer=scorer)
 
     @classmethod
     def from_file(
@@ -92,7 +96,10 @@ class Memory:
     ) -> "Memory":
         """A memory that lasts as long as this object. The file is only read."""
         scope = f"file:{Path(file).resolve()!a}"
-        return cls._imported(scratch_database(), "file", [file], source, target, scope)[0]
+        try:
+            return cls._imported(scratch_database(), "file", [file], source, target, scope)[0]
+        except OtherRegion as error:  # It still gives matches, but none that counts as exact.
+            return cls.from_file(file, source, error.tag)
 
     @classmethod
     def from_files(
@@ -119,8 +126,7 @@ class Memory:
     def from_units(cls, languages: Languages, units: Sequence[Unit], cache_scope: str) -> "Memory":
         """A short-lived copy of another machine's memory, with its units' own ids."""
         memory = cls.from_entries("copy", languages, [], cache_scope)
-        entries = {u.id: Entry(u.source, u.target, u.context, u.changed) for u in units}
-        memory.store.insert_numbered(entries, {unit.id for unit in units if unit.file is None})
+        memory.store.insert_copies(units)
         return memory
 
     def version(self) -> object:
@@ -150,13 +156,14 @@ class Memory:
         target: str | None,
         cache_scope: str | None = None,
         owner: str = "",
+        scorer: "Scorer | None" = None,
     ) -> tuple["Memory", ImportReport]:
         sources = [Path(file) for file in files]
         with database.write() as connection:
             store = opening.find_or_create(
                 database, connection, owner, name, source, target, sources
             )
-            report = import_files(store, connection, sources)
+            report = import_files(store, connection, sources, scorer)
         memory = cls(store, cache_scope)
         memory.index()
         return memory, report
@@ -168,7 +175,7 @@ class Memory:
     def import_file(self, file: StrPath, translation: StrPath | None = None) -> ImportReport:
         """Add a file's units: all of them, or on an error none. Repeating it adds nothing.
 
-        `translation` is the target language's file, for JSON and Android strings.
+        `translation` is the target language's file, for a format of one language.
         """
         files = [Path(name) for name in (file, translation) if name]
         with self.store.database.write() as connection:
@@ -180,7 +187,9 @@ class Memory:
         """Write TMX or TSV, as the name's ending says."""
         writer = formats.memory_writer(Path(file))
         with paths.staged(Path(file)) as scratch:
-            writer.write(scratch, self.store.languages, self.store.entries)
+            writer.write(
+                scratch, self.store.languages, lambda: self.store.entries(writer.HAS_DATES)
+            )
 
     def add(self, source: str | Segment, target: str | Segment, context: str = "") -> int:
         """Make this the newest translation of its source, and return the unit's id."""
@@ -327,3 +336,15 @@ def form_in_use(asked: Formality, memories: Sequence[Memory]) -> Form | None:
     if asked != "auto":
         return asked
     return next(filter(None, (memory.habits().form_of_address for memory in memories)), None)
+
+
+def nearest_first(memories: Iterable[Memory], languages: Languages) -> list[Memory]:
+    """In the direction asked for, and with the wanted region's first."""
+    facing = [memory.facing(*languages) for memory in memories]
+    return sorted(facing, key=lambda memory: remoteness(languages.target, memory.target))
+
+
+def to_learn_in(memories: Iterable[Memory], languages: Languages) -> Memory | None:
+    """The one that takes a person's translation. Another region's never does."""
+    nearest = nearest_first(memories, languages)[:1]
+    return next((m for m in nearest if not is_other_region(m.target, languages.target)), None)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry
 from dejadit.memory.store import Store
-from dejadit.memory.unit import Unit
+from dejadit.memory.unit import Unit, source_key
 from dejadit.storage.schema import units
 
 
@@ -18,13 +18,22 @@ class ReversedStore(Store):
     source_column = units.c.target
 
     def by_id(self, ids: Iterable[int]) -> dict[int, Unit]:
-        return {number: _turned(unit) for number, unit in super().by_id(ids).items()}
+        """Never one that a later translation of its source has superseded."""
+        found = super().by_id(ids)
+        rivals = self.by_source_key(source_key(unit.source.text) for unit in found.values())
+        in_order = sorted(rivals, key=lambda unit: (unit.changed, unit.id))
+        newest = {(unit.source.text, unit.context): unit.target.text for unit in in_order}
+        return {
+            number: _turned(unit)
+            for number, unit in found.items()
+            if newest.get((unit.source.text, unit.context)) == unit.target.text
+        }
 
-    def units(self, after: int = 0) -> Iterator[Unit]:
-        return map(_turned, super().units(after))
+    def units(self, after: int = 0, with_sentences: bool = False) -> Iterator[Unit]:
+        return map(_turned, super().units(after, with_sentences))
 
-    def entries(self) -> Iterator[Entry]:
-        for entry in super().entries():
+    def entries(self, with_dates: bool = True) -> Iterator[Entry]:
+        for entry in super().entries(with_dates):
             sides = {"source": "target", "target": "source"}
             details = {sides.get(key, key): value for key, value in entry.details.items()}
             yield replace(entry, source=entry.target, target=entry.source, details=details)

@@ -1,7 +1,7 @@
 """Every query on one memory's rows."""
 
 import uuid
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from dejadit.errors import DejaditError, NotFound
 from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
+from dejadit.memory import dating, sentences
 from dejadit.memory.unit import Unit, entry_row, row_unit
 from dejadit.storage.database import Database
 from dejadit.storage.rows import NamedRow
@@ -20,9 +21,10 @@ from dejadit.text.languages import Languages
 _ROWS_PER_QUERY = 2000
 _u = units.c
 _OURS = _u.memory_id == sa.bindparam("memory")
+_WHOLE = _u.parent_id.is_(None)
 _UNITS = (
     sa.select(_u.id, _u.source, _u.target, _u.codes, _u.context)
-    .add_columns(imports.c.file, _u.added, _u.changed)
+    .add_columns(imports.c.file, _u.added, _u.changed, _u.parent_id)
     .outerjoin(imports, imports.c.id == _u.import_id)
     .where(_OURS)
 )
@@ -40,7 +42,7 @@ class MemoryInfo:
 
 
 def list_memories(database: Database, owner: str) -> list[MemoryInfo]:
-    size = sa.select(sa.func.count()).where(_u.memory_id == memories.c.id).scalar_subquery()
+    size = sa.select(sa.func.count()).where(_u.memory_id == memories.c.id, _WHOLE).scalar_subquery()
     query = sa.select(memories.c.name, memories.c.source, memories.c.target, size)
     with database.read() as connection:
         rows = connection.execute(query.where(memories.c.owner == owner).order_by("name"))
@@ -96,7 +98,7 @@ class Store:
         return int(rows[0][0])
 
     def count(self) -> int:
-        return int(self._rows(sa.select(sa.func.count()).where(_OURS))[0][0])
+        return int(self._rows(sa.select(sa.func.count()).where(_OURS, _WHOLE))[0][0])
 
     def by_id(self, ids: Iterable[int]) -> dict[int, Unit]:
         return {unit.id: unit for unit in self._lookup(_BY_ID, ids)}
@@ -104,13 +106,28 @@ class Store:
     def by_source_key(self, keys: Iterable[int]) -> list[Unit]:
         return list(self._lookup(_BY_KEY, keys))
 
-    def units(self, after: int = 0) -> Iterator[Unit]:
-        return map(row_unit, self._in_order(_UNITS, after))
+    def units(self, after: int = 0, with_sentences: bool = False) -> Iterator[Unit]:
+        query = _UNITS if with_sentences else _UNITS.where(_WHOLE)
+        return map(row_unit, self._in_order(query, after))
 
-    def entries(self) -> Iterator[Entry]:
-        for row in self._in_order(_UNITS.add_columns(_u.details)):
-            unit = row_unit(row)
-            yield Entry(unit.source, unit.target, unit.context, unit.changed, row.details or {})
+    def entries(self, with_dates: bool = True) -> Iterator[Entry]:
+        order, query = (
+            dating.export_order(self.database, self.id, with_dates),
+            _UNITS.add_columns(_u.details),
+        )
+        for page in chunks(self._in_order(query.where(_WHOLE)), _ROWS_PER_QUERY):
+            moved = [order[row.id] for row in page if row.id in order]
+            rows = {row.id: row for row in self._rows(query.where(_u.id.in_(moved)))}
+            for row in (rows.get(order.get(row.id, 0), row) for row in page):
+                unit = row_unit(row)
+                yield Entry(unit.source, unit.target, unit.context, unit.changed, row.details or {})
+
+    def find_sentences(self) -> None:
+        """A memory that an earlier release stored has not been read for them yet."""
+        if sentences.is_behind(self.database, self.id):
+            with self.database.write() as connection:
+                self._touch(connection)
+                sentences.add_sentences(self.database, connection, self.id)
 
     def sources_after(self, unit_id: int) -> Iterator[tuple[int, int, str]]:
         """Id, time added and source text of each later unit."""
@@ -122,6 +139,11 @@ class Store:
     def has_had(self, unit_id: int, added: int) -> bool:
         """False if the store was put back to a backup from before that unit."""
         return bool(self._rows(sa.select(1).where(_OURS, _u.id == unit_id, _u.added == added)))
+
+    def removed_count(self) -> int:
+        return int(
+            self._rows(sa.select(sa.func.count()).where(removals.c.memory_id == self.id))[0][0]
+        )
 
     def removed_ids(self) -> list[int]:
         query = sa.select(removals.c.unit_id).where(removals.c.memory_id == self.id)
@@ -141,28 +163,29 @@ class Store:
             .execution_options(preserve_rowcount=True)
         )
         moment, added = now(), 0
-        for group in chunks(entries, _ROWS_PER_QUERY):
-            rows = [entry_row(entry, moment) | origin for entry in group]
-            added += connection.execute(new, rows).rowcount
-        same_file = sa.select(sa.func.count()).where(
-            imports.c.memory_id == self.id, imports.c.file == file
-        )
-        if not added and connection.execute(same_file).scalar_one() > 1:  # A mere repeat.
-            connection.execute(imports.delete().where(imports.c.id == number))
+        # Each is a microsecond later than the last, so a file's last translation is its newest.
+        for group in chunks(enumerate(entries), _ROWS_PER_QUERY):
+            rows = [entry_row(entry, moment + place) | origin for place, entry in group]
+            added += (count := connection.execute(new, rows).rowcount)
+            if count < len(rows):
+                dating.renew(self.database, connection, rows, [bool(e.changed) for _, e in group])
+        sentences.add_sentences(self.database, connection, self.id)
         return added
 
-    def insert_numbered(self, entries: Mapping[int, Entry], confirmed: Container[int]) -> None:
+    def insert_copies(self, copied: Sequence[Unit]) -> None:
+        """Another store's units, sentences among them, with their own ids."""
         with self.database.write() as connection:
-            self._touch(connection)
+            self._touch(connection, split_until=max((unit.id for unit in copied), default=0))
             record = imports.insert().values(memory_id=self.id, file=self.name)
             imported = connection.execute(record.returning(imports.c.id)).scalar_one()
             rows = (
-                entry_row(entry, now())
-                | {"memory_id": self.id, "id": n, "import_id": None if n in confirmed else imported}
-                for n, entry in entries.items()
+                entry_row(Entry(u.source, u.target, u.context, u.changed), now())
+                | {"memory_id": self.id, "id": u.id, "digest": u.id.to_bytes(8)}
+                | {"import_id": u.file and imported, "parent_id": u.parent}
+                for u in copied
             )
             for group in chunks(rows, _ROWS_PER_QUERY):
-                connection.execute(self.database.upsert(units).on_conflict_do_nothing(), group)
+                connection.execute(units.insert(), group)
 
     def confirm(self, entry: Entry, replacing: int | None = None) -> int:
         """Add the entry, or renew its twin, as the newest translation of its source."""
@@ -182,7 +205,11 @@ class Store:
                 index_elements=["memory_id", "source_key", "digest"],
                 set_={"changed": row["changed"], "import_id": None},
             )
-            return int(connection.execute(statement.returning(_u.id), row).scalar_one())
+            number = int(connection.execute(statement.returning(_u.id), row).scalar_one())
+            renewed = {"changed": row["changed"], "import_id": None}
+            connection.execute(units.update().where(_u.parent_id == number).values(renewed))
+            sentences.add_sentences(self.database, connection, self.id)
+            return number
 
     def remove(self, ids: Sequence[int]) -> None:
         with self.database.write() as connection:
@@ -198,14 +225,13 @@ class Store:
         with self.database.write() as connection:
             self._touch(connection)
             chosen = ours & (imports.c.batch == connection.execute(latest).scalar())
-            files = list(connection.execute(sa.select(imports.c.file).where(chosen)).scalars())
-            if not files:
+            query = sa.select(imports.c.id, imports.c.file).where(chosen).order_by(imports.c.id)
+            if not (files := dict(connection.execute(query).all())):
                 raise DejaditError(f"Memory {self.name!r} has no import to undo.")
-            count = self._remove(
-                connection, _u.import_id.in_(sa.select(imports.c.id).where(chosen))
-            )
+            count = self._remove(connection, _u.import_id.in_(files) & _WHOLE)
+            dating.undo_renewals(connection, files)
             connection.execute(imports.delete().where(chosen))
-        return files, count
+        return list(files.values()), count
 
     def confirmed_ids(self, limit: int) -> list[int]:
         """The units that a person added or confirmed one by one, the newest first."""
@@ -213,16 +239,19 @@ class Store:
         return [number for (number,) in self._rows(query.order_by(_u.changed.desc()).limit(limit))]
 
     def texts(self) -> Iterator[tuple[int, str, str]]:
-        return self._in_order(sa.select(_u.id, _u.source, _u.target).where(_OURS))
+        return self._in_order(sa.select(_u.id, _u.source, _u.target).where(_OURS, _WHOLE))
 
     def no_unit(self, unit_id: int) -> DejaditError:
         return NotFound(f"Memory {self.name!r} has no unit {unit_id}. `memory search` shows ids.")
 
     def _remove(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
+        """With their sentences, which the count leaves out."""
         chosen = (_u.memory_id == self.id) & which
-        gone = sa.select(_u.memory_id, _u.id).where(chosen)
-        connection.execute(removals.insert().from_select(["memory_id", "unit_id"], gone))
-        return connection.execute(units.delete().where(chosen)).rowcount
+        for each in (_u.parent_id.in_(sa.select(_u.id).where(chosen).correlate(None)), chosen):
+            gone = sa.select(_u.memory_id, _u.id).where(each)
+            connection.execute(removals.insert().from_select(["memory_id", "unit_id"], gone))
+            count = connection.execute(units.delete().where(each)).rowcount
+        return count
 
     def delete(self) -> None:
         with self.database.write() as connection:
@@ -230,8 +259,8 @@ class Store:
             connection.execute(memories.delete().where(memories.c.id == self.id))
         self.database.forget_deleted()
 
-    def _touch(self, connection: sa.Connection) -> None:
-        bump = memories.update().values(revision=memories.c.revision + 1)
+    def _touch(self, connection: sa.Connection, **values: int) -> None:
+        bump = memories.update().values(revision=memories.c.revision + 1, **values)
         if not connection.execute(bump.where(memories.c.id == self.id)).rowcount:
             raise self._gone()
 

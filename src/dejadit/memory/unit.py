@@ -20,6 +20,7 @@ class Unit:
     file: str | None  # The file that it was imported from.
     added: datetime
     changed: datetime  # The file's date for it, else when it was added or last confirmed.
+    parent: int | None = None  # For a sentence that was found inside another unit.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,17 +66,14 @@ def entry_row(entry: Entry, now: int) -> dict[str, Any]:
 
 
 def row_unit(row: Any) -> Unit:
-    number, source, target, codes, context, file, added, changed = row[:8]
+    number, source, target, codes, context, file, added, changed, parent = row[:9]
+    times = to_datetime(added), to_datetime(changed)
+    return Unit(number, *segments_from(source, target, codes), context, file, *times, parent)
+
+
+def segments_from(source: str, target: str, codes: Any) -> tuple[Segment, Segment]:
     source_codes, target_codes = map(codes_from, codes) if codes else ((), ())
-    return Unit(
-        number,
-        Segment(source, source_codes),
-        Segment(target, target_codes),
-        context,
-        file,
-        to_datetime(added),
-        to_datetime(changed),
-    )
+    return Segment(source, source_codes), Segment(target, target_codes)
 
 
 def codes_from(rows: list[list[Any]]) -> tuple[Code, ...]:

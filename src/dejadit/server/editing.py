@@ -11,7 +11,7 @@ from dejadit.formats.entry import FORBIDDEN_CHARACTER, check_input
 from dejadit.guards.checker import Checker
 from dejadit.iterables import chunks
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.memory import form_in_use
+from dejadit.memory.memory import form_in_use, nearest_first, to_learn_in
 from dejadit.server import segment_rows
 from dejadit.server.failures import Conflict
 from dejadit.server.file_job import FileJob
@@ -42,11 +42,11 @@ def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None
         raise DejaditError("The translation holds a control character.")
     if fault := confirm and ("is empty" if target.is_blank() else tag_fault(source, target)):
         raise DejaditError(f"The translation {fault}.")
-    memories = file.memories()[:1] if confirm and not source.is_blank() else []
-    for memory in memories:
+    facing = nearest_first(file.memories(), file.pair)
+    memory = to_learn_in(facing, file.pair) if confirm and not source.is_blank() else None
+    if memory:
         file.caller.writing()
-        memory.facing(*file.pair).add(source, target, context)
-    facing = [memory.facing(*file.pair) for memory in file.memories()]
+        memory.add(source, target, context)
     form = functools.partial(
         form_in_use, file.job.settings["options"].get("formality", "auto"), facing
     )
@@ -56,7 +56,7 @@ def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None
         update = segments.update().where(_s.job_id == file.job.id, _s.number == row.number)
         state = "confirmed" if confirm else "edited"
         connection.execute(update.values(state=state, due=False, result=result, revision=revision))
-    if memories:
+    if memory:
         _refresh(file, _affected_by(source.text, row.number, _untouched(file)))
 
 

@@ -139,6 +139,4 @@ class FileJob:
     @contextmanager
     def _opened(self) -> Iterator[FileTranslation]:
         with on_disk(self.job.name, self.store.content(self.job.id)) as path:
-            yield FileTranslation(
-                path, None, self.pair, FileOptions(**self.job.settings["file"]), ""
-            )
+            yield FileTranslation(path, None, self.pair, FileOptions(**self.job.settings["file"]))

@@ -15,7 +15,8 @@ class NamedRow(NamedTuple):
     source: str
     target: str
     revision: int
-    uid: str = ""  # Only a memory has one.
+    uid: str = ""  # Only a memory has this, and the next.
+    split_until: int = 0
 
 
 class GroupRow(NamedTuple):

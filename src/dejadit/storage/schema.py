@@ -2,10 +2,11 @@
 
 import sqlalchemy as sa
 
-REVISION = "0003"  # The newest migration. Knowing it saves loading Alembic at every start.
+REVISION = "0004"  # The newest migration. Knowing it saves loading Alembic at every start.
 
 metadata = sa.MetaData()
 _Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+_PARTS = sa.text("parent_id IS NOT NULL")
 
 
 def _memory_id() -> sa.Column[int]:
@@ -22,6 +23,9 @@ memories = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("target", sa.Text, nullable=False),
     sa.Column("revision", sa.BigInteger, nullable=False),  # Grows with every change.
+    sa.Column(
+        "split_until", sa.BigInteger, server_default="0"
+    ),  # The last unit read for sentences.
     sa.UniqueConstraint("owner", "name", name="memories_by_name"),
     sqlite_autoincrement=True,
 )
@@ -52,10 +56,21 @@ units = sa.Table(
     sa.Column("changed", sa.BigInteger, nullable=False),
     sa.Column("codes", sa.JSON(none_as_null=True)),
     sa.Column("details", sa.JSON(none_as_null=True)),
+    sa.Column("parent_id", sa.BigInteger),  # For a sentence that was found inside another unit.
+    sa.Index("units_by_parent", "parent_id", sqlite_where=_PARTS, postgresql_where=_PARTS),
     sa.Index("units_by_source", "memory_id", "source_key", "digest", unique=True),
     sa.Index("units_in_order", "memory_id", "id"),
     sa.Index("units_by_import", "import_id"),
     sqlite_autoincrement=True,
+)
+
+# The units that an import had again with a later date, so that undoing it puts theirs back.
+renewals = sa.Table(
+    "renewals",
+    metadata,
+    sa.Column("import_id", sa.ForeignKey("imports.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("unit_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    *(sa.Column(name, sa.BigInteger, nullable=False) for name in ("before", "after")),
 )
 
 removals = sa.Table(

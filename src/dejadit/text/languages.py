@@ -13,20 +13,13 @@ _POSIX_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 _POSIX_LOCALE = re.compile(r"([^.@]*)(?:\.[^@]*)?(?:@(.*))?", re.DOTALL)
 # Written Norwegian with no further label is Bokmål.
 _ALIASES = {"nb": "no", "cmn": "zh", "fil": "tl"}
-_NAMES = {
-    name: tag
-    for tag, *names in map(
-        str.split,
-        [
-            *("ar arabic", "cs czech", "da danish", "de german deutsch", "el greek", "en english"),
-            *("es spanish español", "fi finnish", "fr french français", "he hebrew", "hi hindi"),
-            *("hu hungarian", "it italian", "ja japanese", "ko korean", "nl dutch", "pl polish"),
-            *("no norwegian", "pt portuguese", "ro romanian", "ru russian", "sv swedish"),
-            *("tr turkish", "uk ukrainian", "vi vietnamese", "zh chinese"),
-        ],
-    )
-    for name in names
-}
+_COMMON = (
+    *("ar", "bg", "ca", "cs", "da", "de", "el", "en", "es", "et", "fa", "fi", "fr", "he", "hi"),
+    *("hr", "hu", "id", "it", "ja", "ko", "lt", "lv", "nl", "no", "pl", "pt", "ro", "ru", "sk"),
+    *("sl", "sr", "sv", "th", "tr", "uk", "vi", "zh"),
+)
+_NAMING = ("en", "de", "fr", "es", "it", "pt", "nl")
+_QUALIFIED = re.compile(r"([^\d(),.]{2,25}?) ?(?:\(([^()]{2,30})\))?")
 
 
 class Languages(NamedTuple):
@@ -80,11 +73,63 @@ def acceptable_tags(wanted: str, offered: Iterable[str]) -> list[str]:
     return sorted(tags, key=lambda tag: (langcodes.tag_distance(wanted, tag), len(tag), tag))
 
 
+def is_other_region(first: str, second: str) -> bool:
+    """Both name a region, and not the same one: de-CH writes "Strasse", and de-DE "Straße"."""
+    regions = {langcodes.Language.get(normalise(tag)).territory for tag in (first, second)}
+    return len(regions - {None}) > 1
+
+
+def remoteness(wanted: str, offered: str) -> int:
+    """0 for the same region, stated or usual; 1 where one of them names none; else 2."""
+    usual = {langcodes.Language.get(normalise(t)).maximize().territory for t in (wanted, offered)}
+    return (len(usual) > 1) + is_other_region(wanted, offered)
+
+
 def header_language(name: str) -> str | None:
-    """The language that a column heading such as "de-DE" or "German" names, if any."""
-    if re.fullmatch(r"[a-z]{2}([-_][a-z0-9]{2,4}){0,2}", name, re.IGNORECASE):
+    """The language that a heading such as "de-DE", "DEU", "Englisch" or "German (CH)" names."""
+    name = " ".join(name.casefold().split())
+    if re.fullmatch(r"[a-z]{2}([-_][a-z0-9]{2,4}){0,2}", name):
         return parse_tag(name)
-    return _NAMES.get(name.casefold())
+    if not (found := _QUALIFIED.fullmatch(name)) or not (tag := _names().get(found[1])):
+        return None
+    if not (detail := (found[2] or "").strip()):
+        return tag
+    # In "German (DE)" it is the region; in "German (de-CH)" and "English (en)", the whole tag.
+    whole = parse_tag(detail) if len(detail) > 2 else None
+    if whole and base(whole) == base(tag):
+        return whole
+    return parse_tag(f"{tag}-{_qualifiers().get(detail, detail)}") or tag
+
+
+@functools.cache
+def _names() -> dict[str, str]:
+    """Each common language's three-letter codes, and its names in a few others and in itself."""
+    import babel
+
+    names = {"farsi": "fa"}
+    for tag in _COMMON:
+        spellings = (babel.Locale(other).languages.get(tag, tag) for other in (*_NAMING, tag))
+        names |= {spelling.casefold(): tag for spelling in spellings}
+        names |= {langcodes.Language.get(tag).to_alpha3(variant): tag for variant in "TB"}
+    return names
+
+
+@functools.cache
+def _qualifiers() -> dict[str, str]:
+    import babel
+
+    regions = {name.casefold(): code for code, name in babel.Locale("en").territories.items()}
+    return regions | {"uk": "GB", "simplified": "Hans", "traditional": "Hant"}
+
+
+def spellings(tag: str) -> dict[str, str]:
+    """The fields of an output's pattern: how each platform writes the tag in a file's name."""
+    language, *rest = tag.split("-")
+    is_simple = len(rest) == 1 and len(rest[0]) == 2
+    android = (
+        f"{language}-r{rest[0]}" if is_simple else "+".join(["b"] * bool(rest) + [language, *rest])
+    )
+    return {"lang": tag, "lang_posix": tag.replace("-", "_"), "lang_android": android}
 
 
 def english_name(tag: str) -> str:

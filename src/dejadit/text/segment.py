@@ -1,7 +1,7 @@
 """A segment: plain text, plus typed inline codes at offsets into it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import regex
@@ -108,6 +108,67 @@ def with_codes_of(own: Segment, source: Segment, target: Segment) -> Segment:
     """Another file's `target`, with the codes that `own` has where its `source` has that file's."""
     codes = {(a.id, a.kind): b for a, b in zip(source.codes, own.codes, strict=True)}
     return build(codes[p.id, p.kind] if isinstance(p, Code) else p for p in target.parts())
+
+
+def linked(source: Segment, target: Segment) -> Segment:
+    """Two files number their codes each on its own. This gives a target its source's numbers.
+
+    Codes go together if their markup is the same, and else in order.
+    """
+    if not target.codes:
+        return target
+    unused, ids = _by_id(source), dict[int, int]()
+    for likeness in (_markup, _kinds):
+        for number, codes in _by_id(target).items():
+            twins = (n for n, theirs in unused.items() if likeness(theirs) == likeness(codes))
+            if number not in ids and (twin := next(twins, None)) is not None:
+                ids[number] = twin
+                del unused[twin]
+    beyond = max((code.id for code in source.codes), default=0)
+    codes = [replace(code, id=ids.get(code.id, beyond + code.id)) for code in target.codes]
+    return Segment(target.text, tuple(codes))
+
+
+def _by_id(segment: Segment) -> dict[int, list[Code]]:
+    found: dict[int, list[Code]] = {}
+    for code in segment.codes:
+        found.setdefault(code.id, []).append(code)
+    return found
+
+
+def _markup(codes: Sequence[Code]) -> object:
+    return [(code.kind, code.type, code.data) for code in codes]
+
+
+def _kinds(codes: Sequence[Code]) -> object:
+    return [(code.kind, code.type == ANCHOR) for code in codes]
+
+
+def with_known_codes(source: Segment, target: Segment) -> Segment:
+    known = {(code.id, code.kind) for code in source.codes}
+    return Segment(target.text, tuple(c for c in target.codes if (c.id, c.kind) in known))
+
+
+def stripped(segment: Segment) -> Segment:
+    """Without the white space that is outside all its text and codes."""
+    parts = segment.parts()
+    for end, strip in ((0, str.lstrip), (-1, str.rstrip)):
+        if parts and isinstance(text := parts[end], str):
+            parts[end] = strip(text)
+    return build(parts)
+
+
+def joined(segments: Sequence[Segment], renumber: bool = True) -> Segment:
+    """With a space between them. Segments of different blocks may use the same ids."""
+    parts: list[str | Code] = []
+    ids: dict[tuple[int, int], int] = {}
+    for number, segment in enumerate(segments):
+        parts += [" "] * bool(number and not segments[number - 1].text[-1:].isspace())
+        for part in segment.parts():
+            if renumber and isinstance(part, Code):
+                part = replace(part, id=ids.setdefault((number, part.id), len(ids) + 1))
+            parts.append(part)
+    return build(parts)
 
 
 def as_segment(text: str | Segment) -> Segment:

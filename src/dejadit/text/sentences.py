@@ -1,9 +1,14 @@
 """Cutting text into pieces that a model can translate. Joined, the pieces are the text again."""
 
+import re
 from collections.abc import Callable
 
 import regex
 import sentencex
+
+from dejadit.text import icu, markup
+from dejadit.text.languages import base
+from dejadit.text.segment import Code, CodeKind, Segment, build
 
 _LAYOUT = regex.compile(r"((?<!\s)\s*?[\t\n\r\v\f\x85\u2028\u2029]\s*)")
 _BREAKS = [regex.compile(mark) for mark in (r"[;:.!?]\s+|[；：]", r",\s+|[，、]", r"\s+", r"\X")]
@@ -13,6 +18,9 @@ _OPEN_END = regex.compile(r"[!-~]$")
 _GLUED_START = regex.compile(
     r"[\x21-\x40\x5b-\x7e]|\p{Lu}(?!\p{Ll})|\p{Ll}|\p{Lu}\p{Ll}*[^\s\p{Ll}]"
 )
+_ENDED = regex.compile(r"[\p{Sentence_Terminal}…][^\w\s]*\s*\Z")
+# A quick way to rule out most texts.
+may_have_sentences = re.compile(r"[.!?…؟।]\S{0,12}\s+\S|[。！？].").search
 LIST_NUMBER = regex.compile(r"(\d{1,3}(?:\.\d{1,3})*)\. +")
 
 
@@ -27,6 +35,32 @@ def split_sentences(text: str, language: str) -> list[str]:
             else:
                 pieces.append(sentence)
     return pieces
+
+
+def sentences_of(segment: Segment, language: str) -> list[Segment]:
+    """It is never cut inside a pair of tags or an ICU message, nor after a list number."""
+    if not may_have_sentences(segment.text) or icu.choices(segment.text):
+        return [segment]
+    lifted = markup.lift_tags(segment)
+    codes, end, depth = list(reversed(lifted.codes)), 0, 0
+    found: list[list[str | Code]] = [[]]
+    for text in split_sentences(lifted.text, base(language)):
+        start, end = end, end + len(text)
+        last = "".join(part for part in found[-1] if isinstance(part, str))
+        if text.strip() and not depth and _is_whole(last):
+            found.append([])
+        while codes and codes[-1].offset < end + (codes[-1].kind is CodeKind.CLOSE):
+            code = codes.pop()
+            found[-1] += [lifted.text[start : code.offset], code]
+            start = code.offset
+            depth += (code.kind is CodeKind.OPEN) - (code.kind is CodeKind.CLOSE)
+        found[-1].append(lifted.text[start:end])
+    found[-1] += reversed(codes)
+    return [markup.lower_tags(build(parts)) for parts in found]
+
+
+def _is_whole(text: str) -> bool:
+    return bool(_ENDED.search(text[-20:])) and not LIST_NUMBER.fullmatch(text)
 
 
 def _cuts_a_word(before: str, after: str) -> bool:

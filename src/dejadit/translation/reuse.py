@@ -9,9 +9,11 @@ from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.result import Result
 from dejadit.text import markup, placeholders
+from dejadit.text.languages import is_other_region
 from dejadit.text.segment import CodeKind, Segment, tag_fault, with_codes_of
 from dejadit.text.words import split_margins, words
 
+_DISPUTED = "The memory has other translations in other contexts; this is the newest."
 _OVERRULED = "The memory's exact match breaks the glossary, so it was adapted."
 
 
@@ -32,7 +34,9 @@ class ExactMatches:
     def find(self, queries: Sequence[Query]) -> dict[Query, Result]:
         new = {query: None for query in queries if query not in self._found}
         self._found |= new
-        for query, result in look_up(self.memories, list(new)).items():
+        for query, result in look_up(
+            self.memories, list(new), self._checker.languages.target
+        ).items():
             if self._broken(result):
                 self._overruled[query] = result
             else:
@@ -56,29 +60,49 @@ class ExactMatches:
         return self._checker.broken_terms(result.source, result.target)
 
 
-def look_up(memories: Sequence[Memory], queries: Sequence[Query]) -> dict[Query, Result]:
+def look_up(
+    memories: Sequence[Memory], queries: Sequence[Query], language: str
+) -> dict[Query, Result]:
     """Results for the segments that a memory holds. The first memory that has one decides."""
     results: dict[Query, Result] = {}
     for memory in memories if queries else ():
         pending = [q for q in queries if q not in results or results[q].origin != "exact"]
         twins = memory.same_source([query.segment.text for query in pending])
-        for query in pending:
-            units = twins[query.segment.text]
-            result = _from_units(query, units) if units else None
-            if result and (query not in results or result.origin == "exact"):
+        segments = {query.segment for query in pending}
+        choices = {each: _Choice(_serving(each, twins[each.text])) for each in segments}
+        for query in (query for query in pending if choices[query.segment].units):
+            result = _from_unit(query, *choices[query.segment].best(query.context))
+            if is_other_region(memory.target, language):
+                result = _as_draft(result, f"The match is for {memory.target}, not {language}.")
+            if query not in results or result.origin == "exact":
                 results[query] = result
     return results
 
 
-def _from_units(query: Query, units: list[Unit]) -> Result | None:
-    units = _serving(query.segment, units)
-    if not units:
-        return None
-    in_context = [unit for unit in units if query.context and unit.context == query.context]
-    unit, warnings = (in_context or units)[0], []
-    rivals = {other.target.text.strip() for other in units if other.context != unit.context}
-    if rivals - {unit.target.text.strip()} and not in_context:
-        warnings.append("The memory has other translations in other contexts; this is the newest.")
+class _Choice:
+    """The units that serve one segment, the newest first."""
+
+    def __init__(self, units: list[Unit]) -> None:
+        self.units, self._by_context = units, {unit.context: unit for unit in reversed(units)}
+        self._is_disputed = any(
+            unit.context != units[0].context
+            and unit.target.text.strip() != units[0].target.text.strip()
+            for unit in units
+        )
+
+    def best(self, context: str) -> tuple[Unit, list[str]]:
+        if context and context in self._by_context:
+            return self._by_context[context], []
+        return self.units[0], [_DISPUTED] * self._is_disputed
+
+
+def _as_draft(result: Result, warning: str) -> Result:
+    matches = [replace(match, score=0.99) for match in result.matches]
+    warnings = [*result.warnings, warning]
+    return replace(result, origin="adapted", confidence=0.9, matches=matches, warnings=warnings)
+
+
+def _from_unit(query: Query, unit: Unit, warnings: list[str]) -> Result:
     before, text, after = split_margins(query.segment.text)
     exact = unit.source.text.strip() == text and unit.source.shape() == query.segment.shape()
     target = Segment(unit.target.text)

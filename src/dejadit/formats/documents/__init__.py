@@ -1,6 +1,10 @@
 """Files that are translated. One module for each format."""
 
 import importlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from dejadit.errors import DejaditError
@@ -23,3 +27,17 @@ def read(options: ReadOptions) -> Document:
         seen[slot.key] = seen.get(slot.key, 0) + 1
         slot.key += f"#{seen[slot.key]}" * (seen[slot.key] > 1)
     return document
+
+
+def read_content(options: ReadOptions, content: bytes) -> Document:
+    """As if the file had this content."""
+    with stored(options.path, content) as path:
+        return read(replace(options, path=path))
+
+
+@contextmanager
+def stored(like: Path, content: bytes) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, like.name)
+        path.write_bytes(content)
+        yield path

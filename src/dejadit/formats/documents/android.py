@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile, escape
@@ -25,14 +25,12 @@ def read(options: ReadOptions) -> Document:
     for node in file.root.elements(*_KINDS):
         if node.get("translatable") == "false":
             continue
-        name, items = node.get("name"), node.elements("item")
         if node.name == "plurals" and options.target:
             slots += _plural_slots(file, node, options.target)
         elif node.name == "string":
-            slots += _slot(file, node, name)
+            slots += _slot(file, node, node.get("name"))
         else:
-            for number, item in enumerate(items):
-                slots += _slot(file, item, f"{name}[{item.get('quantity') or number}]")
+            slots += [slot for key, item in _items(node).items() for slot in _slot(file, item, key)]
     folder = _FOLDER.fullmatch(options.path.absolute().parent.name)
     language = folder and parse_tag("-".join(filter(None, folder.groups())).replace("+", "-"))
 
@@ -40,8 +38,7 @@ def read(options: ReadOptions) -> Document:
         # A language's file must not hold what is not to be translated.
         for node in file.root.elements() if file.source.is_edited() else ():
             if node.get("translatable") == "false":
-                start = len(file.source.text[: node.opening.start].rstrip())
-                file.source.replace(Span(start, node.closing.end))
+                file.remove(node)
         return file.save()
 
     return Document(slots, save, (language, None), merge=_merge)
@@ -145,25 +142,52 @@ def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
         )
 
 
-def _merge(existing: Path, translated: Path, replace: bool) -> bytes:
+def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
     old, new = _load(existing), _load(translated)
-    ours = {(node.name, node.get("name")): node for node in old.root.elements(*_KINDS)}
-    if not old.root.elements():
+    if not (elements := old.root.elements()):
         return new.save()
-    declarations = {key: v for key, v in new.root.attributes.items() if key.startswith("xmlns:")}
+    ours = {_identity(node): node for node in old.root.elements(*_KINDS)}
     for node in new.root.elements(*_KINDS):
-        mine = ours.get((node.name, node.get("name")))
+        mine = ours.pop(_identity(node), None)
         if node.get("translatable") == "false":
             continue
         if mine is None:
-            old.add_after(old.root.elements()[-1], new.raw(node.span))
-        elif replace or not mine.text().strip():
-            old.source.replace(mine.span, new.raw(node.span))
-        elif held := mine.elements("item"):
-            have = {item.get("quantity") or n for n, item in enumerate(held)}
-            for n, item in enumerate(node.elements("item")):
-                if (item.get("quantity") or n) not in have:
-                    old.add_after(held[-1], new.raw(item.span))
+            old.add_after(elements[-1], new.raw(node.span))
+        else:
+            _merge_node(old, mine, new, node, changes)
+    for node in ours.values():
+        if all(key in changes.dropped for key in _items(node) or [node.get("name")]):
+            old.remove(node)
+    declarations = {key: v for key, v in new.root.attributes.items() if key.startswith("xmlns:")}
     if old.source.is_edited() and (lacking := declarations.keys() - old.root.attributes.keys()):
         old.set(old.root, {key: declarations[key] for key in lacking})
     return old.save()
+
+
+def _merge_node(old: XmlFile, mine: Node, new: XmlFile, node: Node, changes: Changes) -> None:
+    if not mine.text().strip():
+        old.source.replace(mine.span, new.raw(node.span))
+    elif mine.elements("item"):
+        _merge_items(old, mine, {k: new.raw(i.span) for k, i in _items(node).items()}, changes)
+    elif node.get("name") in changes.written:
+        old.set_content(mine, [new.raw(Span(node.opening.end, node.closing.start))])
+
+
+def _merge_items(old: XmlFile, node: Node, fresh: dict[str, str], changes: Changes) -> None:
+    held, last = _items(node), node.elements("item")[-1]
+    for key, item in held.items():
+        if key in fresh and (key in changes.written or key in changes.dropped):
+            old.source.replace(item.span, fresh[key])
+        elif key in changes.dropped:
+            old.remove(item)
+    for key in (key for key in fresh if key not in held):
+        old.add_after(last, fresh[key])
+
+
+def _identity(node: Node) -> tuple[str, str, str]:
+    return node.name, node.get("name"), node.get("product")
+
+
+def _items(node: Node) -> dict[str, Node]:
+    items = enumerate(node.elements("item"))
+    return {f"{node.get('name')}[{item.get('quantity') or n}]": item for n, item in items}

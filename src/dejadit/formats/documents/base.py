@@ -1,10 +1,11 @@
 """What every translatable file is read into."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
 
 
@@ -24,7 +25,15 @@ class Mark(NamedTuple):
         )
 
 
-@dataclass
+class Block(NamedTuple):
+    """The element or the lines that a slot is in."""
+
+    text: SourceText
+    span: Span
+    kind: str = ""  # Such as "h2" or "li". It is the same in every language's file.
+
+
+@dataclass(eq=False)
 class Slot:
     """A place for one translation."""
 
@@ -37,6 +46,8 @@ class Slot:
     locked: bool = False
     reviewed: bool = False
     number: int | None = None  # For a plural form: a number that it serves.
+    block: Block | None = None
+    previous: str = ""  # The source that a draft was made for, where the file says so.
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,13 @@ class ReadOptions:
     columns: tuple[str | None, str | None] = (None, None)  # A sheet's source and target.
 
 
+class Changes(NamedTuple):
+    """By key. A merge also adds whatever is missing."""
+
+    written: Container[str]
+    dropped: Container[str]
+
+
 @dataclass
 class Document:
     slots: list[Slot]
@@ -56,5 +74,12 @@ class Document:
     languages: tuple[str | None, str | None] = (None, None)  # As the file declares them.
     named: str | None = field(default=None, kw_only=True)  # A source language, but no proof.
     bilingual: bool = False  # It holds its targets beside its sources.
-    # Given a file of the target language and this one translated, add what the first one lacks.
-    merge: Callable[[Path, Path, bool], bytes] | None = field(default=None)
+    has_marks: bool = False  # It says of each target whether it has been reviewed.
+    skipped: Sequence[str] = ()  # Messages about the parts that were not understood.
+    # For keyed files: puts the changes of this file, translated, into the target language's.
+    merge: Callable[[Path, Path, Changes], bytes] | None = None
+    # For catalogues: an earlier translation of this file, with this file's messages.
+    update: Callable[[Path], bytes] | None = None
+    parts: Mapping[str, SourceText] = field(default_factory=dict)  # The texts that have blocks.
+    # A block of an earlier translation, as it can stand in the place of one of this file's.
+    adopt: Callable[["Document", Block, Block], str | None] | None = None

@@ -2,7 +2,7 @@
 
 import re
 
-from dejadit.formats import table
+from dejadit.formats import headers, table
 from dejadit.formats.documents import sheet
 from dejadit.formats.documents.base import Document, ReadOptions
 from dejadit.formats.documents.source_text import SourceText, Span
@@ -27,4 +27,4 @@ def read(options: ReadOptions) -> Document:
         source.replace(span, text)
 
     slots = list(sheet.slots("", rows, options, put))
-    return Document(slots, source.save, sheet.languages(rows), bilingual=True)
+    return Document(slots, source.save, headers.declared(rows), bilingual=True)

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline
+from dejadit.formats.documents.office import OfficeDocument
 from dejadit.formats.documents.package import Package
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile, escape
@@ -22,16 +23,16 @@ _STYLE = "style"
 
 def read(options: ReadOptions) -> Document:
     package, slots = Package(options.path), []
-    for name in (package.main(), *filter(_PARTS.fullmatch, package.names)):
-        file = package.part(name)
+    files = {n: package.part(n) for n in (package.main(), *filter(_PARTS.fullmatch, package.names))}
+    for file in files.values():
         paragraphs = (node for node in file.root.find("p") if node.prefix == file.root.prefix)
         slots += [slot for node in paragraphs for slot in _Paragraph(file, node).slots()]
-    return Document(slots, package.save)
+    return OfficeDocument.of(package, files, slots)
 
 
 class _Paragraph:
     def __init__(self, file: XmlFile, node: Node) -> None:
-        self._file, self._w = file, node.prefix
+        self._file, self._w, self._block = file, node.prefix, Block(file.source, node.span)
         self._children = [child for child in node.elements() if child.name != "pPr"]
         self._items = list(self._walk(self._children))
         self._styles: dict[int, str] = {}
@@ -51,7 +52,7 @@ class _Paragraph:
             self._items, lambda i: _look(i[1]) if isinstance(i[0], str) else None
         ):
             self._add(list(group), look is not None and look != common)
-        yield Slot("", self._inline.segment(), self._fill)
+        yield Slot("", self._inline.segment(), self._fill, block=self._block)
 
     def _add(self, items: list[tuple["str | _Markup", str]], styled: bool) -> None:
         key = len(self._inline.parts)
@@ -145,10 +146,12 @@ class _Paragraph:
         self._file.source.replace(whole, *pieces)
 
 
-_Markup = tuple[CodeKind, Node, str, list[Piece]]  # Kind, identity, type, and how it is written.
+_Markup = tuple[
+    CodeKind, Node, str, list[str | Span]
+]  # Kind, identity, type, and how it is written.
 
 
-def _atom(node: Node, name: str, pieces: list[Piece]) -> _Markup:
+def _atom(node: Node, name: str, pieces: list[str | Span]) -> _Markup:
     return CodeKind.STANDALONE, node, name if name in _WORD_LIKE else ANCHOR, pieces
 
 

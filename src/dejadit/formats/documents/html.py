@@ -2,12 +2,13 @@
 
 import html
 import re
+from functools import partial
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline, trimmed
-from dejadit.formats.documents.source_text import SourceText, Span
+from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.text.languages import parse_tag
 from dejadit.text.markup import CODE_ELEMENTS
 from dejadit.text.segment import ANCHOR, CodeKind, Segment
@@ -44,15 +45,11 @@ class _Token(NamedTuple):
 
 def read(options: ReadOptions) -> Document:
     source = SourceText.read(options.path)
-    page = Page(source, Span(0, len(source.text)))
-
-    def save() -> bytes:
-        if page.language and options.target and source.is_edited():
-            source.replace(page.language, f'"{options.target}"')
-        return source.save(markup=True)
-
+    page = Page(source, Span(0, len(source.text)), options.target)
     declared = page.language and parse_tag(source.text[slice(*page.language)].strip("\"'"))
-    return Document(page.slots, save, named=declared or None)
+    return Document(
+        page.slots, partial(source.save, True), named=declared or None, parts={"": source}
+    )
 
 
 def _escape(text: str) -> str:
@@ -62,8 +59,9 @@ def _escape(text: str) -> str:
 class Page(HTMLParser):
     """The slots of a stretch of HTML."""
 
-    def __init__(self, source: SourceText, span: Span) -> None:
+    def __init__(self, source: SourceText, span: Span, target: str | None = None) -> None:
         super().__init__()
+        self._target = target
         self._source, self._text = source, source.text[span.start : span.end]
         self._starts = [span.start, *(span.start + m.end() for m in re.finditer("\n", self._text))]
         self._events: list[tuple[str, str, int]] = []
@@ -74,13 +72,15 @@ class Page(HTMLParser):
         self.close()
         ends = [start for *_, start in self._events[1:]] + [span.end]
         run: list[_Token] = []
+        before = None
         for (kind, name, start), end in zip(self._events, ends, strict=False):
+            token = _Token(kind, name, Span(start, end))
             if kind == "text" or name in _INLINE or name == "!--":
-                run.append(_Token(kind, name, Span(start, end)))
+                run.append(token)
             else:
-                self._add_run(run)
-                run = []
-        self._add_run(run)
+                self._add_run(run, before, token)
+                run, before = [], token
+        self._add_run(run, before, None)
         self.slots.sort(key=lambda slot: slot.line)
 
     def _note(self, kind: str, name: str) -> int:
@@ -131,17 +131,20 @@ class Page(HTMLParser):
             if name in names and (value := values.get(name)):
 
                 def fill(target: Segment, mark: Mark, span: Span = span) -> None:
-                    self._source.replace(
-                        span, '"' + _escape(target.text).replace('"', "&quot;") + '"'
-                    )
+                    self._write(span, '"' + _escape(target.text).replace('"', "&quot;") + '"')
 
-                self.slots.append(
-                    Slot("", Segment(value), fill, line=self._source.line(span.start))
-                )
+                block = Block(self._source, Span(start, start + len(text)), name)
+                line = self._source.line(span.start)
+                self.slots.append(Slot("", Segment(value), fill, line=line, block=block))
             elif (tag, name) == ("html", "lang"):
                 self.language = span
 
-    def _add_run(self, run: list[_Token]) -> None:
+    def _write(self, span: Span, *pieces: Piece) -> None:
+        self._source.replace(span, *pieces)
+        if self.language and self._target:
+            self._source.replace(self.language, f'"{self._target}"')
+
+    def _add_run(self, run: list[_Token], before: _Token | None, after: _Token | None) -> None:
         text = self._source.text
         if not any(token.kind == "text" and text[slice(*token.span)].strip() for token in run):
             return
@@ -165,6 +168,10 @@ class Page(HTMLParser):
                 )
 
         def fill(target: Segment, mark: Mark) -> None:
-            self._source.replace(whole, *inline.write(target, _escape))
+            self._write(whole, *inline.write(target, _escape))
 
-        self.slots.append(Slot("", inline.collapsed(), fill, line=self._source.line(whole.start)))
+        block = Block(self._source, whole)
+        if before and after and (before.kind, after[:2]) == ("open", ("close", before.name)):
+            block = Block(self._source, Span(before.span.start, after.span.end), before.name)
+        line = self._source.line(whole.start)
+        self.slots.append(Slot("", inline.collapsed(), fill, line=line, block=block))

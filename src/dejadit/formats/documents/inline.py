@@ -16,7 +16,7 @@ class Inline:
         self.parts: list[str | Code] = []
         self._markup: dict[tuple[int, CodeKind], list[Piece]] = {}
 
-    def code(self, kind: CodeKind, key: Hashable, *markup: Piece, type: str = "") -> None:
+    def code(self, kind: CodeKind, key: Hashable, *markup: str | Span, type: str = "") -> None:
         repeats = 0
         while (self.ids.get((key, repeats)), kind) in self._markup:
             repeats += 1

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.languages import header_language
 from dejadit.text.segment import Segment
@@ -44,7 +45,13 @@ def read(options: ReadOptions) -> Document:
         )
         for key, value in _messages(root, ())
     ]
-    return Document(slots, source.save, merge=_merge, named=header_language(options.path.stem))
+
+    def save() -> bytes:
+        if (locale := root.members.get("@@locale")) and options.target and source.is_edited():
+            source.replace(locale.span, json.dumps(options.target.replace("-", "_")))
+        return source.save()
+
+    return Document(slots, save, merge=_merge, named=header_language(options.path.stem))
 
 
 def _load(path: Path) -> tuple[SourceText, _Value]:
@@ -83,9 +90,13 @@ def _parse(source: SourceText, start: int, depth: int) -> _Value:
     return _Value(start, Span(start, position + 1), None, members)
 
 
+def _key(path: tuple[str, ...]) -> str:
+    return "/".join(part.replace("~", "~0").replace("/", "~1") for part in path)
+
+
 def _messages(value: _Value, path: tuple[str, ...]) -> Iterator[tuple[str, _Value]]:
     if value.text is not None:
-        yield "/".join(part.replace("~", "~0").replace("/", "~1") for part in path), value
+        yield _key(path), value
     # Chrome's and FormatJS's entries hold notes beside the message, and so do ARB's "@" keys.
     inner = [key for key in ("message", "defaultMessage") if key in value.members]
     noted = path and inner and set(value.members) - set(inner) <= {"description", "placeholders"}
@@ -94,28 +105,67 @@ def _messages(value: _Value, path: tuple[str, ...]) -> Iterator[tuple[str, _Valu
             yield from _messages(value.members[key], (*path, key))
 
 
-def _merge(existing: Path, translated: Path, replace: bool) -> bytes:
+def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
     (old, old_root), (new, new_root) = _load(existing), _load(translated)
-
-    def merge(ours: _Value, theirs: _Value) -> None:
-        empty = ours.text == "" or old.text[ours.span.start : ours.span.end] == "null"
-        bare = not ours.members and old.text[ours.span.start] in "{["
-        if empty or bare or (replace and ours.text is not None and theirs.text is not None):
-            old.replace(ours.span, new.text[theirs.span.start : theirs.span.end])
-            return
-        if (
-            bool(ours.members) != bool(theirs.members) and new.text[theirs.span.start] not in "{["
-        ) or (theirs.members and not ours.members):
-            raise old.error(ours.start, "this value has another shape than the source file's.")
-        first, last = (
-            pick(ours.members.values(), key=lambda v: v.start, default=ours) for pick in (min, max)
-        )
-        for key, value in theirs.members.items():
-            if key in ours.members:
-                merge(ours.members[key], value)
-            else:
-                indent = old.text[ours.span.start + 1 : first.start]
-                old.insert(last.span.end, ",", indent, new.text[value.start : value.span.end])
-
-    merge(old_root, new_root)
+    text = _Merge(old, new, changes).value(old_root, new_root, (), in_array=False)
+    if text != old.raw(old_root.span):
+        old.replace(old_root.span, text)
     return old.save()
+
+
+class _Merge(NamedTuple):
+    """The target language's file keeps its own order and layout."""
+
+    old: SourceText
+    new: SourceText
+    changes: Changes
+
+    def value(self, ours: _Value, theirs: _Value, path: tuple[str, ...], in_array: bool) -> str:
+        own, fresh = self.old.raw(ours.span), self.new.raw(theirs.span)
+        shapes = {text[0] if text[0] in "{[" else "" for text in (own, fresh)}
+        if own in ('""', "null") or (own[0] in "{[" and not ours.members):
+            return fresh
+        if len(shapes) > 1:
+            if self._is_dropped(ours, path):
+                return fresh
+            raise self.old.error(ours.start, "this value has another shape than the source file's.")
+        if shapes != {""}:
+            return self._container(ours, theirs, path, in_array or own[0] == "[")
+        # What stands beside an array's messages must move with them.
+        return (
+            fresh
+            if _key(path) in self.changes.written or (in_array and theirs.text is None)
+            else own
+        )
+
+    def _container(
+        self, ours: _Value, theirs: _Value, path: tuple[str, ...], in_array: bool
+    ) -> str:
+        members = sorted(ours.members.items(), key=lambda member: member[1].start)
+        ends = [ours.span.start + 1, *(value.span.end for _, value in members)]
+        gaps = [self.old.text[end : v.start] for end, (_, v) in zip(ends, members, strict=False)]
+        gone = {
+            k for k, v in members if k not in theirs.members and self._is_dropped(v, (*path, k))
+        }
+        kept = []
+        for (key, value), gap in zip(members, gaps, strict=True):
+            text = self.old.raw(value.span)
+            if key in theirs.members:
+                text = self.value(value, theirs.members[key], (*path, key), in_array)
+            if key not in gone and key.removeprefix("@") not in gone:
+                kept.append((gap, self.old.text[value.start : value.span.start] + text))
+        between = gaps[-1] if len(gaps) > 1 else "," + gaps[0]
+        kept += [
+            ("", self.new.text[value.start : value.span.end])
+            for key, value in theirs.members.items()
+            if key not in ours.members
+        ]
+        inner = "".join(
+            (gaps[0] if not n else gap if "," in gap else between) + text
+            for n, (gap, text) in enumerate(kept)
+        )
+        return self.old.text[ours.span.start] + inner + self.old.text[ends[-1] : ours.span.end]
+
+    def _is_dropped(self, value: _Value, path: tuple[str, ...]) -> bool:
+        keys = [key for key, _ in _messages(value, path)]
+        return bool(keys) and all(key in self.changes.dropped for key in keys)

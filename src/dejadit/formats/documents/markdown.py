@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.html import Page
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import SourceText, Span
@@ -32,15 +32,19 @@ def read(options: ReadOptions) -> Document:
     parser = MarkdownIt("commonmark", {"store_labels": True}).enable(["table", "strikethrough"])
     parser.normalizeLink = parser.normalizeLinkText = str  # type: ignore[assignment,method-assign]
     slots: list[Slot] = []
-    for token in parser.parse(source.text[position:]):
+    tokens = parser.parse(source.text[position:])
+    for opening, token in zip([None, *tokens], tokens, strict=False):
         if token.map and token.type == "html_block":
             slots += Page(source, Span(starts[token.map[0]], starts[token.map[1]])).slots
         elif token.map and token.type == "inline" and token.content:
             room = Span(max(position, starts[token.map[0]]), starts[token.map[1]])
             if lines := _locate(source.text, token.content, room):
-                slots += _slots(source, token, lines)
+                whole = source.text[starts[token.map[0]] : room.end].rstrip("\r\n")
+                span = Span(starts[token.map[0]], starts[token.map[0]] + len(whole))
+                block = Block(source, span, opening.tag if opening else "")
+                slots += _slots(block, token, lines)
                 position = lines[-1].end
-    return Document(slots, source.save)
+    return Document(slots, source.save, parts={"": source})
 
 
 def _locate(text: str, content: str, room: Span) -> list[Span]:
@@ -55,8 +59,8 @@ def _locate(text: str, content: str, room: Span) -> list[Span]:
     return lines
 
 
-def _slots(source: SourceText, token: Token, lines: list[Span]) -> Iterator[Slot]:
-    inline = Inline(source)
+def _slots(block: Block, token: Token, lines: list[Span]) -> Iterator[Slot]:
+    source, inline = block.text, Inline(block.text)
     breaks = (source.text[a.end : b.start] for a, b in itertools.pairwise(lines))
     _walk(inline, token.children or [], breaks, [])
 
@@ -66,7 +70,7 @@ def _slots(source: SourceText, token: Token, lines: list[Span]) -> Iterator[Slot
             pieces[0] = _BLOCK_START.sub(r"\1\\", str(pieces[0]))
         source.replace(Span(lines[0].start, lines[-1].end), *pieces)
 
-    yield Slot("", inline.segment(), fill, line=source.line(lines[0].start))
+    yield Slot("", inline.segment(), fill, line=source.line(lines[0].start), block=block)
 
 
 def _walk(

@@ -42,12 +42,14 @@ class Package:
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """By id, the kind and the name of each part that this one refers to."""
         folder, file = posixpath.split(name)
+        if (links := posixpath.join(folder, "_rels", f"{file}.rels")) not in self.names:
+            return {}
         return {
             link.get("Id"): (
                 link.get("Type").rpartition("/")[2],
                 posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/"),
             )
-            for link in self.part(posixpath.join(folder, "_rels", f"{file}.rels")).root.elements()
+            for link in self.part(links).root.elements()
         }
 
     def main(self) -> str:
@@ -63,7 +65,10 @@ class Package:
         output = io.BytesIO()
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for name in self.names:
-                archive.writestr(name, edited[name].save() if name in edited else self.read(name))
+                # With its own date, so that the same translation gives the same bytes.
+                entry = zipfile.ZipInfo(name, self._archive.getinfo(name).date_time)
+                content = edited[name].save() if name in edited else self.read(name)
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
         return output.getvalue()
 
     def read(self, name: str) -> bytes:

@@ -4,16 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from dejadit.errors import DejaditError
-from dejadit.formats import table, tsv
+from dejadit.formats import headers, table
 from dejadit.formats.documents.base import Mark, ReadOptions, Slot
-from dejadit.text.languages import acceptable_tags
+from dejadit.text.languages import acceptable_tags, is_other_region
 from dejadit.text.segment import Segment
 
+_KEY = re.compile(r"\d+|\w+(?:[._]\w+)+")
 Put = Callable[[int, int, str], None]  # Line, column, text.
-
-
-def languages(rows: Sequence[table.Row]) -> tuple[str | None, str | None]:
-    return tsv.declared(tsv.find_header(rows))
 
 
 def slots(name: str, rows: Sequence[table.Row], options: ReadOptions, put: Put) -> Iterator[Slot]:
@@ -37,12 +34,17 @@ def slots(name: str, rows: Sequence[table.Row], options: ReadOptions, put: Put) 
 
 def _columns(rows: Sequence[table.Row], options: ReadOptions) -> tuple[int, int, int, int]:
     """The header's line (or 0), and the columns of source, target and context."""
-    header = tsv.find_header(rows, fewest=1)
+    header = headers.find_header(rows, fewest=1)
     top, roles = (header.line, dict(header.roles)) if header else (0, {})
     tags = header.languages if header else {}
     for role, language in (("source", options.source), ("target", options.target)):
-        if found := acceptable_tags(language, tags) if language else []:
+        found = acceptable_tags(language, tags) if language else []
+        if role == "target" and language:  # Another region's column is never written to.
+            found = [tag for tag in found if not is_other_region(tag, language)]
+        if found:
             roles[role] = tags[found[0]]
+        elif language and roles.get(role) in tags.values():
+            del roles[role]
     if not options.source and tags:
         roles.setdefault("source", next(iter(tags.values())))
     for role, name in zip(("source", "target"), options.columns, strict=True):
@@ -53,7 +55,7 @@ def _columns(rows: Sequence[table.Row], options: ReadOptions) -> tuple[int, int,
         len(cells) - next(i for i, c in enumerate(reversed(cells)) if c.strip())
         for _, cells in rows
     )
-    if "source" not in roles and (top or width > 2):
+    if "source" not in roles and (top or width > 2 or _has_keys(rows)):
         cause = "does not say which column holds the source. Name it with --source-column"
         raise DejaditError(f"{options.path} {cause}.")
     source = roles.get("source", 0)
@@ -63,11 +65,17 @@ def _columns(rows: Sequence[table.Row], options: ReadOptions) -> tuple[int, int,
     return top, source, width if target < 0 else target, roles.get("context", -1)
 
 
+def _has_keys(rows: Sequence[table.Row]) -> bool:
+    """Whether the first column holds names such as "menu.save", or numbers, and no text."""
+    below = [cells for _, cells in rows[1:]]
+    return bool(below) and all(_KEY.fullmatch(cells[0]) and any(cells[1:]) for cells in below)
+
+
 def _named(
     rows: Sequence[table.Row], name: str, options: ReadOptions, new: bool
 ) -> tuple[int, int]:
     """By heading, by letter or by number. A target heading that is not there is a new column."""
-    for line, cells in rows[: tsv.HEADER_WITHIN]:
+    for line, cells in rows[: headers.HEADER_WITHIN]:
         if (
             not name.isdigit()
             and len(name) > 1

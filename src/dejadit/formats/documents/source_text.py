@@ -5,7 +5,7 @@ import codecs
 import functools
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +20,13 @@ class Span(NamedTuple):
     end: int
 
 
-Piece = str | Span  # New text, or a stretch of the original with its own edits.
+# New text; a stretch of the original with its own edits; or pieces that are known only at the end.
+Piece = str | Span | Callable[[], "Sequence[Piece]"]
+
+
+def _flattened(pieces: Sequence[Piece]) -> Iterator[str | Span]:
+    for piece in pieces:
+        yield from _flattened(piece()) if callable(piece) else [piece]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -36,6 +42,9 @@ class SourceText:
         with reading(name):
             self.encoding = encoding or decode(io.BytesIO(content)).encoding
             self.text = content.decode(self.encoding)
+        # Readers need not know the line ends of old Macs.
+        self._has_bare_returns = "\r" in self.text and "\n" not in self.text
+        self.text = self.text.replace("\r", "\n") if self._has_bare_returns else self.text
         self.newline = "\r\n" if "\r\n" in self.text[:10_000] else "\n"
         self._edits: dict[Span, list[Piece]] = {}
 
@@ -66,10 +75,22 @@ class SourceText:
     def is_edited(self) -> bool:
         return bool(self._edits)
 
+    def raw(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
     def render(self) -> str:
+        return self.renderer()(Span(0, len(self.text)))
+
+    def renderer(self) -> Callable[[Span], str]:
+        """Gives any stretch with the edits so far."""
         # At one offset an insertion comes first, and then the widest replacement.
         spans = sorted(self._edits, key=lambda s: (s.start, s.start != s.end, -s.end))
-        return self._render(Span(0, len(self.text)), spans, [span.start for span in spans], None)
+        starts = [span.start for span in spans]
+        return lambda part: self._render(part, spans, starts, None)
+
+    def rewrite(self, text: str) -> None:
+        """In the place of the whole, and of all edits."""
+        self._edits = {Span(0, len(self.text)): [text]}
 
     def _render(
         self, part: Span, spans: Sequence[Span], starts: list[int], within: Span | None
@@ -83,7 +104,7 @@ class SourceText:
             if span.start < position or span.end > part.end or span == within or on_edge:
                 continue
             pieces.append(self.text[position : span.start])
-            for piece in self._edits[span]:
+            for piece in _flattened(self._edits[span]):
                 pieces.append(
                     piece if isinstance(piece, str) else self._render(piece, spans, starts, span)
                 )
@@ -94,7 +115,7 @@ class SourceText:
         """In the file's own encoding if that can hold the text, and else in UTF-8."""
         if not self._edits:
             return self._content
-        text = self.render()
+        text = self.render().replace("\n", "\r" if self._has_bare_returns else "\n")
         if self._content.startswith(codecs.BOM_UTF16_BE):
             return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         try:

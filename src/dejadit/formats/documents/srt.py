@@ -6,7 +6,7 @@ import re
 import regex
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
 from dejadit.text.sentences import halve
@@ -36,8 +36,9 @@ def read(options: ReadOptions) -> Document:
             Segment(re.sub(r"\s*\n\s*", " ", found[1])),
             functools.partial(fill, Span(*found.span(1)), "\n" in found[1]),
             line=source.line(found.start()),
+            block=Block(source, Span(*found.span(1))),
         )
         for cue in cues
         for found in _PASSAGE.finditer(source.text, *cue.span(1))
     ]
-    return Document(slots, source.save)
+    return Document(slots, source.save, parts={"": source})

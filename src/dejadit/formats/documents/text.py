@@ -1,10 +1,10 @@
 """Text files: each line is a segment."""
 
-import functools
 import re
+from functools import partial
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.formats.plain_text import on_one_line
 from dejadit.text.segment import Segment
@@ -19,8 +19,10 @@ def read(options: ReadOptions) -> Document:
     def fill(span: Span, target: Segment, mark: Mark) -> None:
         source.replace(span, on_one_line(target.text))
 
+    lines = re.finditer(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?", source.text)
+    spans = (Span(*line.span(1)) for line in lines)
     slots = [
-        Slot("", Segment(line[1]), functools.partial(fill, Span(*line.span(1))), line=number)
-        for number, line in enumerate(re.finditer(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?", source.text), 1)
+        Slot("", Segment(source.raw(span)), partial(fill, span), line=n, block=Block(source, span))
+        for n, span in enumerate(spans, 1)
     ]
-    return Document(slots, source.save)
+    return Document(slots, source.save, parts={"": source})

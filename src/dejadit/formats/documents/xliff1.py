@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Mark, Slot
+from dejadit.formats.documents.base import Block, Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xliff_inline import read_inline
@@ -80,6 +80,7 @@ class _Unit:
                 self._file.source.line(original.opening.start),
                 locked or held or bool(trados and trados.get("locked") == "true"),
                 approved or (status in _REVIEWED and node.get("approved") != "no"),
+                block=Block(self._file.source, node.span),
             )
 
     def _fill(
@@ -119,14 +120,14 @@ class _Unit:
             if mid in self._targets and self._sources:
                 file.set_content(self._targets[mid], self._written[mid])
             else:
-                file.set_content(target, self._content())
+                file.set_content(target, [self._content])
             return
         before = self._segmented or self._source
         assert before
         tag, space = f"{self._node.prefix}target", before.attributes.get("xml:space")
         file.source.replace(Span(before.closing.end, before.closing.end))  # An earlier segment's.
         opening = f"<{tag}{attributes(**{'xml:space': space}, **state)}>"
-        file.add_after(before, opening, *self._content(), f"</{tag}>")
+        file.add_after(before, opening, self._content, f"</{tag}>")
 
     def _content(self) -> list[Piece]:
         """For a segmented unit, the source's frame around the segments' translations."""

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Mark, Slot
+from dejadit.formats.documents.base import Block, Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Span
 from dejadit.formats.documents.xliff_inline import read_inline
@@ -57,6 +57,7 @@ def _slots(
             file.source.line(original.opening.start),
             held or state == "final",
             state in ("translated", "reviewed", "final"),
+            block=Block(file.source, unit.span),
         )
 
 
@@ -89,24 +90,21 @@ class _Notes:
     """Our note for each of a unit's segments. A unit has one list of notes, before its text."""
 
     def __init__(self, file: XmlFile, unit: Node) -> None:
-        self._file, self._unit, self._new = file, unit, dict[str, str]()
+        self._file, self._prefix, self._new = file, unit.prefix, dict[str, str]()
+        self._names = {node: f"dejadit:{n}" for n, node in enumerate(unit.elements("segment"), 1)}
+        self._listed = unit.child("notes")
+        self._earlier = (
+            {n.get("category"): n for n in self._listed.elements()} if self._listed else {}
+        )
+        self._texts = unit.elements("originalData", "segment", "ignorable")
 
     def set(self, segment: Node, mark: Mark) -> None:
-        unit, prefix, listed = self._unit, self._unit.prefix, self._unit.child("notes")
-        name = f"dejadit:{unit.elements('segment').index(segment) + 1}"
+        name, prefix, listed = self._names[segment], self._prefix, self._listed
         note = f'<{prefix}note category="{name}">{mark.describe()}</{prefix}note>'
-        earlier = (
-            [each for each in listed.elements() if each.get("category") == name] if listed else []
-        )
-        if earlier:
-            self._file.source.replace(earlier[0].span, note)
+        if name in self._earlier:
+            self._file.source.replace(self._earlier[name].span, note)
         elif mark.confidence is not None:
             self._new[name] = note
-            first = unit.elements("originalData", "segment", "ignorable")[0]
-            at, text = (
-                listed.closing.start if listed else first.opening.start,
-                "".join(self._new.values()),
-            )
-            self._file.source.replace(
-                Span(at, at), text if listed else f"<{prefix}notes>{text}</{prefix}notes>"
-            )
+            at = listed.closing.start if listed else self._texts[0].opening.start
+            opening, closing = ("", "") if listed else (f"<{prefix}notes>", f"</{prefix}notes>")
+            self._file.source.replace(Span(at, at), opening, lambda: [*self._new.values()], closing)

@@ -3,7 +3,7 @@
 import re
 
 from dejadit.errors import DejaditError
-from dejadit.formats import spreadsheet
+from dejadit.formats import headers, spreadsheet
 from dejadit.formats.documents import sheet
 from dejadit.formats.documents.base import Document, ReadOptions, Slot
 from dejadit.formats.documents.package import Package
@@ -19,16 +19,17 @@ def read(options: ReadOptions) -> Document:
     }
     slots: list[Slot] = []
     languages: tuple[str | None, str | None] = (None, None)
-    errors = []
+    errors = {}
     for name, rows in spreadsheet.read_sheets(options.path).items():
         try:
             slots += sheet.slots(f"{name}!", rows, options, _Cells(package.part(parts[name])).put)
         except DejaditError as error:  # Such as a sheet of notes.
-            errors.append(error)
-        languages = languages if any(languages) else sheet.languages(rows)
+            errors[name] = error
+        languages = languages if any(languages) else headers.declared(rows)
     if errors and not slots:
-        raise errors[0]
-    return Document(slots, package.save, languages, bilingual=True)
+        raise next(iter(errors.values()))
+    skipped = [f"The sheet {name!r} was left out: {error}" for name, error in errors.items()]
+    return Document(slots, package.save, languages, bilingual=True, skipped=skipped)
 
 
 class _Cells:

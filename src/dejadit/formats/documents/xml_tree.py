@@ -11,6 +11,7 @@ from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.formats.entry import FORBIDDEN_CHARACTER
 
 MAX_DEPTH = 200
+_PREFIXED = re.compile(r"""\s([\w.-]+):[\w.-]+\s*=\s*(?:"[^"]*"|'[^']*')""")
 _START_TAG = re.compile(r"""<(?:"[^"]*"|'[^']*'|[^>"'])*+>""")
 
 
@@ -98,6 +99,25 @@ class XmlFile:
         before = self.source.text[max(node.opening.start - 200, 0) : node.opening.start]
         indent = re.search(r"\r?\n[ \t]*\Z", before)
         self.source.insert(node.closing.end, indent[0] if indent else "", *pieces)
+
+    def remove(self, node: Node) -> None:
+        """With the white space before it."""
+        before = self.source.text[max(node.opening.start - 200, 0) : node.opening.start]
+        start = node.opening.start - (len(before) - len(before.rstrip()))
+        self.source.replace(Span(start, node.closing.end))
+
+    def adopted(self, markup: str) -> str | None:
+        """Another file's element, less the attributes whose namespaces this file lacks."""
+        declared = self.raw(self.root.opening) + markup
+
+        def is_unknown(prefix: str) -> bool:
+            return prefix not in ("xml", "xmlns") and f"xmlns:{prefix}=" not in declared
+
+        if any(map(is_unknown, set(re.findall(r"<([\w.-]+):", markup)))):
+            return None
+        return _START_TAG.sub(
+            lambda tag: _PREFIXED.sub(lambda m: "" if is_unknown(m[1]) else m[0], tag[0]), markup
+        )
 
     def save(self) -> bytes:
         return self.source.save(markup=True)

@@ -112,7 +112,10 @@ class Index:
         known = self._tail[-1][0] if self._tail else _last_id(self._saved)
         self._tail += [(n, self._tokenise(text)) for n, _, text in self._store.sources_after(known)]
         parts = [*self._saved.values(), *([shards.build(self._tail)] if self._tail else [])]
-        return Snapshot(parts, ints(sorted(self._store.removed_ids())), self._tokenise)
+        removed = self._snapshot.removed
+        if self._store.removed_count() != len(removed):
+            removed = ints(sorted(self._store.removed_ids()))
+        return Snapshot(parts, removed, self._tokenise)
 
     def _open_saved(self) -> dict[Path, shards.Shard]:
         """The unbroken run of whole shards. One is named "id before it_last id_when added"."""

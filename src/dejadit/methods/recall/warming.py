@@ -25,7 +25,7 @@ class WarmReport:
 def warm(memory: Memory, codec: Codec) -> WarmReport:
     """Stop when the cache is full, since going on would only push out this memory's own states."""
     states, total = UnitStates(codec), len(memory)
-    groups, lock = chunks(memory, _UNITS_AT_ONCE), threading.Lock()
+    groups, lock = chunks(memory.store.units(with_sentences=True), _UNITS_AT_ONCE), threading.Lock()
     room, done = limit_bytes() * _USABLE_SHARE, 0
 
     def work(stop: threading.Event) -> None:
@@ -38,8 +38,8 @@ def warm(memory: Memory, codec: Codec) -> WarmReport:
             cached = states.get(memory.states, units)
             with lock:
                 room -= sum(len(part) for stored in cached for part in stored)
-                done += len(units)
-            advance(len(units))
+                done += (whole := sum(unit.parent is None for unit in units))
+            advance(whole)
 
     with progress.task(f"Warming {memory.name}", total) as advance:
         on_cores(work, core_count())

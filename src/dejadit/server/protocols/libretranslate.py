@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from dejadit.errors import DejaditError
+from dejadit.memory.memory import to_learn_in
 from dejadit.server import detection, file_job
 from dejadit.server.caller import Caller, Resources, caller_of
 from dejadit.server.failures import Unauthorised
@@ -99,9 +100,9 @@ def detect(request: Request, fields: Fields) -> list[dict[str, Any]]:
 def suggest(request: Request, fields: Fields) -> dict[str, bool]:
     caller, given = _caller(request, fields).writing(), _Suggestion.model_validate(fields)
     choice = given.choice(caller, given.q)
-    if not choice.memories:
+    if not (memory := to_learn_in(choice.memories, choice.pair)):
         raise DejaditError(f"The key has no memory for {choice.pair} to add this to.")
-    choice.memories[0].facing(*choice.pair).add(given.q, given.s)
+    memory.add(given.q, given.s)
     return {"success": True}
 
 

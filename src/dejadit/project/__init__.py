@@ -1,0 +1,1 @@
+"""A repository that is kept translated: `dejadit.toml`, `init` and `sync`."""
