@@ -16,6 +16,7 @@ from pathlib import Path
 import adaptation
 import alignment
 import interfaces
+import large_project
 import large_search
 import meaning
 import numpy as np
@@ -210,6 +211,7 @@ def main():
         "noise": adaptation.noise,
         "learning": adaptation.learning,
         "alignment": alignment.measure,
+        "project": large_project.measure,
         "server": server_benchmark.speed,
     }
     long_parts = {

@@ -134,7 +134,8 @@ def test_a_store_of_the_first_schema_is_migrated_whole(home, write, cli):
         connection.executescript(
             "".join(f"DROP TABLE {table};" for table in later)
             + "ALTER TABLE imports DROP COLUMN batch;"
-            "DROP INDEX units_by_parent; ALTER TABLE units DROP COLUMN parent_id;"
+            "DROP INDEX units_by_parent; DROP INDEX sentences_in_order;"
+            "ALTER TABLE units DROP COLUMN parent_id;"
             "ALTER TABLE memories DROP COLUMN split_until;"
             "UPDATE alembic_version SET version_num = '0001'"
         )

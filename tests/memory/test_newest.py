@@ -8,7 +8,8 @@ from dejadit import DejaditError, Memory, Translator
 def tmx(target, date="20240101", language="de"):
     sides = (("en", "Go"), (language, target))
     variants = "".join(f"<tuv xml:lang='{tag}'><seg>{text}</seg></tuv>" for tag, text in sides)
-    return f"<tmx><header srclang='en'/><body><tu changedate='{date}T000000Z'>{variants}</tu></body></tmx>"
+    unit = f"<tu changedate='{date}T000000Z'>{variants}</tu>"
+    return f"<tmx><header srclang='en'/><body>{unit}</body></tmx>"
 
 
 def winner(memory):

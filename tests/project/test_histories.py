@@ -222,19 +222,6 @@ class History:
 
 STEPS = ["change", "insert", "remove", "reorder", "move", "edit", "edit", "review"]
 STEPS += ["clone", "kill", "merge", "sync"]
-    "change",
-    "insert",
-    "remove",
-    "reorder",
-    "move",
-    "edit",
-    "edit",
-    "review",
-    "clone",
-    "kill",
-    "merge",
-    "sync",
-]
 
 
 def play(kind, seed, folder, monkeypatch):

@@ -8,7 +8,7 @@ from dejadit import formats, paths
 from dejadit.errors import DejaditError
 from dejadit.formats.entry import Entry, Skipped
 from dejadit.formats.pairing import pair_folders
-from dejadit.record.aligning import aligned, in_sentences
+from dejadit.record.aligning import aligned
 from dejadit.text.aligning.aligner import Scorer
 from dejadit.text.languages import Languages
 
@@ -39,11 +39,11 @@ def align(
     )
     found = Alignment(languages, unpaired=alone)
     for pair in files:
-        for item in aligned(*pair, languages, scorer):
+        for item in aligned(*pair, languages, scorer, in_parts=True):
             if isinstance(item, Skipped):
                 found.skipped.append(item)
             elif fault := item.fault():
                 found.skipped.append(Skipped(str(pair[0]), item.line, fault))
             else:
-                found.pairs += in_sentences(item, languages)
+                found.pairs.append(item)
     return found

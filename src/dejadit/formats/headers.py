@@ -114,7 +114,7 @@ def _read(line: int, names: Sequence[str]) -> Header:
     others = table.find_columns(names, _SECOND_BEST)
     if "context" in others and "source" in others and names[0] == "id":
         tags.pop("id", None)
-    if tags:
+    if len(tags) > 1:
         others.pop("source", None)
     if "source" in roles and "target" in roles and roles["source"] not in tags.values():
         tags = {}

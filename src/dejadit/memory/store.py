@@ -140,6 +140,10 @@ class Store:
         """False if the store was put back to a backup from before that unit."""
         return bool(self._rows(sa.select(1).where(_OURS, _u.id == unit_id, _u.added == added)))
 
+    def sentence_ids(self, after: int) -> list[int]:
+        query = sa.select(_u.id).where(_OURS, _u.parent_id.is_not(None), _u.id > after)
+        return [number for (number,) in self._rows(query)]
+
     def removed_count(self) -> int:
         return int(
             self._rows(sa.select(sa.func.count()).where(removals.c.memory_id == self.id))[0][0]

@@ -26,14 +26,24 @@ DOUBTFUL = "it has no sure translation"
 
 
 def aligned(
-    source: Path, translation: Path, languages: Languages, scorer: Scorer | None = None
+    source: Path,
+    translation: Path,
+    languages: Languages,
+    scorer: Scorer | None = None,
+    in_parts: bool = False,
 ) -> Iterator[Entry | Skipped]:
-    """Keys or a record say which segments go together. Without those it must be worked out."""
+    """Keys or a record say which segments go together. Without those it must be worked out.
+
+    `in_parts` cuts those segments into sentences too.
+    """
     lock = Locks().that_knows(translation)
     section = lock and lock.section(translation)
     is_recorded = lock and section and section.source == lock.name(source)
     if format_of(source).keyed or (is_recorded and has_one_language(source)):
-        yield from approved_pairs(source, translation, languages)
+        for item in approved_pairs(source, translation, languages):
+            yield from (
+                in_sentences(item, languages) if in_parts and isinstance(item, Entry) else [item]
+            )
         return
     theirs = documents.read(ReadOptions(translation, *languages)).slots
     made = {f.target for f in section.facts if f.by in UNAPPROVED} if section else set()

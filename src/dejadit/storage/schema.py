@@ -58,6 +58,7 @@ units = sa.Table(
     sa.Column("details", sa.JSON(none_as_null=True)),
     sa.Column("parent_id", sa.BigInteger),  # For a sentence that was found inside another unit.
     sa.Index("units_by_parent", "parent_id", sqlite_where=_PARTS, postgresql_where=_PARTS),
+    sa.Index("sentences_in_order", "memory_id", "id", sqlite_where=_PARTS, postgresql_where=_PARTS),
     sa.Index("units_by_source", "memory_id", "source_key", "digest", unique=True),
     sa.Index("units_in_order", "memory_id", "id"),
     sa.Index("units_by_import", "import_id"),

@@ -3,12 +3,13 @@
 It is derived from the store, and follows it: whatever is missing, damaged or stale is built again.
 """
 
+import functools
 import itertools
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ Scored = list[tuple[int, float]]  # Unit ids with their fuzzy scores.
 
 TAIL_UNITS = 512  # This many new units are written to disk.
 SHARD_UNITS = 200_000  # Bounds the memory that building one takes.
+_CLOSE, _FAR_CLOSER = 0.6, 0.2  # Fuzzy scores.
 _LAYOUT = "v1"  # Change it with the arrays or the tokens, and old shards are left unread.
 
 
@@ -38,22 +40,33 @@ class Snapshot:
     shards: Sequence[shards.Shard]
     removed: Ints
     tokenise: Tokenise
+    inner: Ints = field(default_factory=lambda: ints([]))  # Sentences found inside other units.
+
+    @functools.cached_property
+    def _not_whole(self) -> Ints:
+        return np.union1d(self.removed, self.inner)
 
     def top(self, text: str, limit: int, min_score: float) -> Scored:
         """The best units, best first, exactly as a full scan would rank them."""
-        ids, scores = self._top(shards.hash_words(self.tokenise(text)), limit, min_score)
+        ids, scores = self._top(
+            shards.hash_words(self.tokenise(text)), limit, min_score, self.removed
+        )
         return list(zip(ids.tolist(), scores.tolist(), strict=True))
 
     def top_and_cover(self, text: str, best: int, min_score: float, total: int) -> Scored:
-        """The `best` units by score, then those that cover the most of what they leave."""
+        """The `best` units by score, then those that cover the most of what they leave.
+
+        Sentences would crowd out the units that they are in, so one comes only if it is far closer.
+        """
         hashes = shards.hash_words(self.tokenise(text))
         if not self.shards or not len(hashes):
             return []
-        seeds, _ = self._top(hashes, best, min_score)
-        ids = np.concatenate(
-            [seeds, cover(self.shards, self.removed, hashes, seeds, total - len(seeds))]
-        )
-        return self._scored(hashes, ids)
+        seeds, scores = self._top(hashes, best, min_score, self._not_whole)
+        if len(self.inner):
+            least = max(scores.max(initial=0) + _FAR_CLOSER, _CLOSE)
+            seeds = np.concatenate([self._top(hashes, 1, least, self.removed)[0], seeds])[:best]
+        more = cover(self.shards, self._not_whole, hashes, seeds, total - len(seeds))
+        return self._scored(hashes, np.concatenate([seeds, more]))
 
     def top_bm25(self, text: str, limit: int) -> Scored:
         """The best units by BM25, best first, each with its fuzzy score."""
@@ -73,11 +86,13 @@ class Snapshot:
             score_units(shard, hashes, ids, scores)
         return list(zip(ids.tolist(), scores.tolist(), strict=True))
 
-    def _top(self, hashes: Ints, limit: int, min_score: float) -> tuple[Ints, np.ndarray]:
+    def _top(
+        self, hashes: Ints, limit: int, min_score: float, hidden: Ints
+    ) -> tuple[Ints, np.ndarray]:
         limit = min(limit, sum(len(shard.ids) for shard in self.shards))
         ids, scores = np.zeros(limit, np.int64), np.full(limit, max(min_score, 1e-9), np.float64)
         for shard in reversed(self.shards) if len(hashes) else ():
-            improve_top(shard, self.removed, hashes, scores, ids)
+            improve_top(shard, hidden, hashes, scores, ids)
         return ids[ids > 0], scores[ids > 0]
 
 
@@ -115,7 +130,9 @@ class Index:
         removed = self._snapshot.removed
         if self._store.removed_count() != len(removed):
             removed = ints(sorted(self._store.removed_ids()))
-        return Snapshot(parts, removed, self._tokenise)
+        inner = self._snapshot.inner
+        inner = np.append(inner, ints(self._store.sentence_ids(after=int(inner.max(initial=0)))))
+        return Snapshot(parts, removed, self._tokenise, inner)
 
     def _open_saved(self) -> dict[Path, shards.Shard]:
         """The unbroken run of whole shards. One is named "id before it_last id_when added"."""

@@ -1,11 +1,14 @@
 """Aligning by structure, length, words and, if there is one, a model's scores."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from dejadit.text import placeholders
-from dejadit.text.aligning.lattice import Bead, band, beads_in, chances, length_evidence
+from dejadit.text.aligning.lattice import Bead, Cell, band, beads_in, chances, length_evidence
 from dejadit.text.aligning.lexicon import Lexicon
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment, joined, linked, stripped, tag_fault
@@ -16,8 +19,9 @@ from dejadit.text.words import has_letters
 Scorer = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 
 SURE = 0.8
+_LONGEST, _LONE = 5, 0.2  # A pair's most sentences, and the most doubt that one is untranslated.
 _SHARES = {(1, 1): 0.85, (1, 0): 0.04, (0, 1): 0.04, (2, 1): 0.03, (1, 2): 0.03}
-_SHARES |= {(2, 2): 0.002, (3, 1): 0.002, (1, 3): 0.002}
+_SHARES |= {(2, 2): 0.006, (3, 1): 0.002, (1, 3): 0.002}
 _SHAPES = {shape: math.log(share) for shape, share in _SHARES.items()}
 _WORTH_SCORING, _MODEL_WEIGHT = 1e-3, 0.15
 _LEARNT_FROM, _UNRELATED = 10, 1.0  # Pairs; and the mean evidence below which texts are unrelated.
@@ -50,10 +54,27 @@ def sure_beads(
         found = chances(found, _SHAPES, evidence)
     if scorer:
         likely = _above(found, _WORTH_SCORING)
-        scores = dict(zip(likely, scorer(list(map(evidence.texts, likely))), strict=True))
+        doubtful = [bead for bead in likely if found[bead] < 1 - _WORTH_SCORING]
+        scores = dict.fromkeys(likely, 0.0)
+        scores.update(zip(doubtful, scorer(list(map(evidence.texts, doubtful))), strict=True))
         kept = (bead for bead in found if bead in scores or not all(bead.shape))
         found = chances(kept, _SHAPES, lambda bead: evidence(bead) + _MODEL_WEIGHT * scores[bead])
-    return _above(found, SURE)
+    return list(_between_sure_cuts(found))
+
+
+def _between_sure_cuts(found: dict[Bead, float]) -> Iterator[Bead]:
+    """A short stretch is a pair if its ends are sure, however its inside goes together."""
+    passing: dict[Cell, float] = defaultdict(float, {(0, 0): 1})
+    lone: list[dict[int, float]] = [defaultdict(float), defaultdict(float)]
+    for bead, chance in found.items():
+        passing[bead.end] += chance
+        if not all(bead.shape):
+            lone[bead.shape[1]][bead.start[bead.shape[1]]] += chance
+    cuts = sorted(cell for cell, chance in passing.items() if chance >= SURE)
+    for bead in itertools.starmap(Bead, itertools.pairwise(cuts)):
+        doubts = (lone[s][n] for s in (0, 1) for n in range(bead.start[s], bead.end[s]))
+        if all(bead.shape) and max(bead.shape) <= _LONGEST and max(doubts) <= _LONE:
+            yield bead
 
 
 def pair_of(
@@ -97,6 +118,15 @@ def _above(found: dict[Bead, float], least: float) -> list[Bead]:
     return [bead for bead, chance in found.items() if chance >= least and all(bead.shape)]
 
 
+def _edges(source: str, target: str) -> int:
+    """In how many of its two ends a pair is alike: a digit, a letter, a dash, a colon."""
+
+    def kind(character: str) -> str:
+        return character if character in ".:?-•" else unicodedata.category(character)[0]
+
+    return (kind(source[0]) == kind(target[0])) + (kind(source[-1]) == kind(target[-1]))
+
+
 class _Evidence:
     def __init__(self, sources: Sequence[Piece], targets: Sequence[Piece]) -> None:
         self._sources, self._targets = sources, targets
@@ -123,6 +153,7 @@ class _Evidence:
         codes = [sum(len(piece.segment.codes) for piece in side) for side in (ours, theirs)]
         return (
             -3 * (len(kinds) > 1)
-            - (ours[0].opens != theirs[0].opens)
+            - 2.5 * (ours[0].opens != theirs[0].opens)
+            + 1.5 * (_edges(*self.texts(bead)) - 1.5)
             + (1 if codes[0] == codes[1] else -1) * any(codes)
         )

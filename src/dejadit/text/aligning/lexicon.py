@@ -11,6 +11,7 @@ from dejadit.text.stems import bare
 from dejadit.text.words import words
 
 _PREFIX = 5  # Letters that stand for a word, whatever its ending.
+_STRAY = 3  # Sentences.
 _SHARED, _MOST_WORDS = 0.8, 60  # How often a translation has a word that both texts have.
 
 
@@ -34,7 +35,9 @@ class Lexicon:
 
     def anchors(self) -> list[Cell]:
         """The longest rising run of places that have a word which each text has only once."""
-        rare = {w for w in self._shared if self._counts[0][w] == self._counts[1][w] == 1}
+        rare = {
+            w for w in self._shared if self._counts[0][w] == self._counts[1][w] == 1 and len(w) > 2
+        }
         ours, theirs = ({w: n for n, ws in enumerate(s) for w in ws & rare} for s in self._sides)
         ends: list[Cell] = []
         before: dict[Cell, Cell | None] = {}
@@ -45,7 +48,13 @@ class Lexicon:
         while last:
             run.append(last)
             last = before[last]
-        return run[::-1]
+        # One that strays from its neighbours is a chance likeness, such as a page's number.
+        offsets = [0, *(j - i for i, j in run[::-1]), len(self._sides[1]) - len(self._sides[0])]
+        strays = (
+            min(abs(b - a), abs(b - c))
+            for a, b, c in zip(offsets, offsets[1:], offsets[2:], strict=False)
+        )
+        return [cell for cell, stray in zip(run[::-1], strays, strict=True) if stray <= _STRAY]
 
     def learn(self, sure: Iterable[Bead]) -> None:
         pairs = [self._words(bead) for bead in sure]

@@ -11,8 +11,13 @@ def upgrade() -> None:
     number = sa.BigInteger().with_variant(sa.Integer, "sqlite")
     op.add_column("units", sa.Column("parent_id", sa.BigInteger))
     has_parent = sa.text("parent_id IS NOT NULL")
-    where = {"sqlite_where": has_parent, "postgresql_where": has_parent}
-    op.create_index("units_by_parent", "units", ["parent_id"], **where)  # type: ignore[arg-type]
+    for name, columns in (
+        ("units_by_parent", ["parent_id"]),
+        ("sentences_in_order", ["memory_id", "id"]),
+    ):
+        op.create_index(
+            name, "units", columns, sqlite_where=has_parent, postgresql_where=has_parent
+        )
     op.add_column("memories", sa.Column("split_until", sa.BigInteger, server_default="0"))
     owner = sa.ForeignKey("imports.id", ondelete="CASCADE")
     op.create_table(
