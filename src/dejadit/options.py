@@ -1,5 +1,6 @@
 """How to translate: one frozen object, from the command line to the search loop."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -28,6 +29,7 @@ class Options:
     reuse: bool = True  # Whether an exact match skips the model.
     device: DeviceName = "cpu"
     formality: Formality = "auto"  # "auto" follows the memory.
+    keep: tuple[str, ...] = ()  # Patterns for more placeholders.
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -38,7 +40,20 @@ class Options:
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise DejaditError(f"--{name} is {value}. Choose one from {low} to {high}.")
+        object.__setattr__(self, "keep", _patterns(self.keep))
 
     @property
     def precision(self) -> Literal["int8", "half"]:
         return "half" if self.device == "cuda" else "int8"
+
+
+def _patterns(given: str | Iterable[str]) -> tuple[str, ...]:
+    patterns = (given,) if isinstance(given, str) else tuple(given)
+    for pattern in patterns:
+        import regex  # Commands import this module as they start, and seldom need it.
+
+        try:
+            regex.compile(pattern)
+        except regex.error as error:
+            raise DejaditError(f"The pattern {pattern!r} to keep is not valid: {error}.") from error
+    return patterns

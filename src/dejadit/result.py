@@ -33,6 +33,11 @@ def copied(text: str) -> Result:
     return Result(text, text, "plain", 1.0, is_copy=True)
 
 
+def untranslated(source: Segment, reason: str) -> Result:
+    warning = f"It was left untranslated, since its translation was broken. {reason}"
+    return Result(source.text, source.text, "plain", 0.0, [], [warning], source.codes)
+
+
 def join(source: str, parts: Sequence[Result]) -> Result:
     """One result from those of a text's pieces. It is as sure as its least sure piece."""
     origins = {part.origin for part in parts if not part.is_copy} or {"plain"}

@@ -104,7 +104,7 @@ class Translator:
         options = self.options
         memories = self.memories if options.method != "plain" else []
         form = functools.cache(lambda: form_in_use(options.formality, memories))
-        checker = Checker(self.languages, self._terms(), self.sensitive, form)
+        checker = Checker(self.languages, self._terms(), self.sensitive, form, keep=options.keep)
         results = Pipeline(
             memories if options.reuse else [],
             lambda: Engine(Ladder(self.codec, self.method, options.beam, checker)),
@@ -124,14 +124,17 @@ class Translator:
         save([file])
         return file.report
 
-    def file_run(self, locks: "Locks | None" = None) -> "Run":
+    def file_run(self, locks: "Locks | None" = None, sources: Iterable[Path] = ()) -> "Run":
         from dejadit.files.translating import Run
+        from dejadit.formats.documents.markdown_anchors import linked_fragments
         from dejadit.record.lock import Locks
 
         def is_known(slot: "Slot") -> bool:
             return bool(look_up(self.memories, [Query(slot.source)], self.languages.target))
 
-        return Run(locks or Locks(), self.settings(), is_known=is_known)
+        return Run(
+            locks or Locks(), self.settings(), linked=linked_fragments(sources), is_known=is_known
+        )
 
     def align(self, source: StrPath, translation: StrPath) -> "Alignment":
         """Two documents, or two folders of them, as pairs of sentences."""
@@ -157,17 +160,17 @@ class Translator:
     def translate_files(self, files: Sequence["FileTranslation"]) -> None:
         """Several files at once, so that a segment that they share is translated once."""
         from dejadit.files.outdated import old_pairs
+        from dejadit.files.translating import query_for
 
         translator, earlier = self, old_pairs(files, self.scorer)
         if earlier:
             translator = copy.copy(self)
             vars(translator).pop("method", None)
             translator.hints = [Memory.from_entries("earlier", self.languages, earlier, "earlier")]
-        slots = [(file, slot) for file in files for slot in file.pending]
-        queries = [Query(slot.source, slot.context, slot.number) for _, slot in slots]
-        results = translator.translate_queries(queries)
-        for (file, slot), result in zip(slots, results, strict=True):
-            file.fill(slot, result)
+        groups = [(file, group) for file in files for group in file.groups()]
+        results = translator.translate_queries([query_for(group) for _, group in groups])
+        for (file, group), result in zip(groups, results, strict=True):
+            file.fill_group(group, result)
 
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""

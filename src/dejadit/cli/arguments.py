@@ -40,3 +40,6 @@ TargetColumn = Annotated[str | None, typer.Option(help="The same; a new heading 
 RedoDrafts = Annotated[
     bool, typer.Option("--redo-drafts", help="Replace what no person has written or approved.")
 ]
+Keep = Annotated[
+    list[str] | None, typer.Option(metavar="REGEX", help="Never translate this. Repeat it.")
+]

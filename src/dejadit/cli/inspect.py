@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from dejadit.cli import arguments, console
+from dejadit.options import Options
 
 
 def check(
@@ -19,6 +20,7 @@ def check(
     glossary: arguments.Glossaries = None,
     formality: arguments.FormalityOption = "auto",
     sensitive: arguments.Sensitive = None,
+    keep: arguments.Keep = None,
     as_json: arguments.Json = False,
 ) -> None:
     """Check codes, numbers, terms, address, negation and completeness. Exits 1 on a fault."""
@@ -40,7 +42,14 @@ def check(
         if pair not in checkers:
             habits = TermFinder([each.terms() for each in memories], pair)
             form = functools.cache(functools.partial(form_in_use, formality, memories))
-            checkers[pair] = Checker(pair, TermFinder(glossaries, pair), rules, form, habits)
+            checkers[pair] = Checker(
+                pair,
+                TermFinder(glossaries, pair),
+                rules,
+                form,
+                habits,
+                Options(keep=tuple(keep or ())).keep,
+            )
         findings += check_file(path, checkers[pair], translation)
     for finding in findings:
         line = f"{finding.file}:{finding.line}: {finding.check}: {finding.message}"

@@ -86,10 +86,11 @@ def approve(
     line: Annotated[
         list[int] | None, typer.Option(help="Only the one on this line. Repeat it.")
     ] = None,
+    target: arguments.Target = None,
     source_column: arguments.SourceColumn = None,
     target_column: arguments.TargetColumn = None,
 ) -> None:
     """Record that a person has read the machine's translations, and found them right."""
     options = dejadit.FileOptions(source_column=source_column, target_column=target_column)
-    count = sum(dejadit.approve(file, key or (), line or (), options) for file in files)
+    count = sum(dejadit.approve(file, key or (), line or (), options, target) for file in files)
     console.say(f"Approved: {count:,}.")

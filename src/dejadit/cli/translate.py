@@ -45,6 +45,10 @@ def translate(
         str | None, typer.Option(metavar="ADDRESS|local", help="Spread it over a Ray cluster.")
     ] = None,
     sensitive: arguments.Sensitive = None,
+    keep: arguments.Keep = None,
+    keys: Annotated[
+        list[str] | None, typer.Option("--key", metavar="GLOB", help="Only these messages.")
+    ] = None,
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", help="A file, a folder or a pattern: {lang}/{name}"),
@@ -69,10 +73,11 @@ def translate(
         threshold=threshold,
         device=device,
         formality=formality,
+        keep=tuple(keep or ()),
     )
     inputs = find_inputs(files or [])
     targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]
-    if len(targets) > 1 and not (inputs and output and "{lang" in output):
+    if len(targets) > 1 and not (inputs and (in_place or (output and "{lang" in output))):
         raise DejaditError("For several languages, give files, and an -o that has {lang} in it.")
     if inputs and not (source and target):
         declared = declared_languages(inputs[0].path, source_column, target_column)
@@ -87,10 +92,16 @@ def translate(
         if inputs:
             from dejadit.files.translating import FileOptions
 
-            how = FileOptions(retranslate, in_place, source_column, target_column, redo_drafts)
+            how = FileOptions(
+                retranslate, in_place, source_column, target_column, redo_drafts, tuple(keys or ())
+            )
             languages = [translator.languages.target for translator in translators]
             plans = plan_outputs(files or [], inputs, output, languages, in_place, as_json)
-            _translate_files(translators, plans, how, as_json, stdout)
+            # In place, each language goes on in what the one before has written.
+            for part in (
+                [slice(n, n + 1) for n in range(len(plans))] if not output else [slice(None)]
+            ):
+                _translate_files(translators[part], plans[part], how, as_json, stdout)
         else:
             with _open_output(output, stdout) as stream:
                 _translate_lines(translators[0], stream, as_json, all_at_once=bool(ray))
@@ -155,7 +166,9 @@ def _translate_files(
     from dejadit.record.lock import Locks
 
     locks = Locks()
-    runs = [translator.file_run(locks) for translator in translators]
+    runs = [
+        translator.file_run(locks, (path for path, _ in plans[0])) for translator in translators
+    ]
     planned = [
         [FileTranslation(*pair, t.languages, how, run) for pair in plan]
         for t, run, plan in zip(translators, runs, plans, strict=True)

@@ -133,4 +133,8 @@ class Beam:
         return True
 
     def best(self) -> Output:
-        return max(self._finished, key=lambda output: sum(output.scores) / len(output.scores))
+        fits = self.request.fits
+        fitting = [output for output in self._finished if fits and fits(output.tokens)]
+        return max(
+            fitting or self._finished, key=lambda output: sum(output.scores) / len(output.scores)
+        )

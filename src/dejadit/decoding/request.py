@@ -1,7 +1,7 @@
 """What the loop is asked to decode, and what it returns."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -48,6 +48,7 @@ class Request:
     prefix: Tokens = ()  # Forced in one pass, and left out of the output.
     pin: Pin | None = None
     banned: Tokens = ()
+    fits: Callable[[Tokens], bool] | None = None  # An output that fits outranks any that does not.
     beam: int = 1  # The least width, whatever the batch's.
     margin: float = math.inf  # A row that falls this far behind the best one is dropped.
     skip: int = 0  # Source tokens before the sentence itself.

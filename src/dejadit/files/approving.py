@@ -10,6 +10,7 @@ from dejadit.formats.documents.base import Mark
 from dejadit.paths import StrPath
 from dejadit.record.facts import UNAPPROVED, By
 from dejadit.record.output import State
+from dejadit.text.languages import normalise
 
 
 def approve(
@@ -17,11 +18,20 @@ def approve(
     keys: Collection[str] = (),
     lines: Collection[int] = (),
     options: FileOptions | None = None,
+    language: str | None = None,
 ) -> int:
     """All of the file, or only the keys and lines that are named. Returns how many that was."""
     path, run = Path(translation), Run()
     lock = run.locks.that_knows(path)
-    if not (lock and path.is_file() and (section := lock.section(path))):
+    known = lock.sections.get(lock.name(path), []) if lock and path.is_file() else []
+    if not language and len(tags := sorted({each.languages.target for each in known})) > 1:
+        raise DejaditError(f"{path} holds {', '.join(tags)}. Choose one with --to.")
+    section = (
+        lock.section(path, normalise(language or known[0].languages.target))
+        if lock and known
+        else None
+    )
+    if not (lock and section):
         raise DejaditError(f"No dejadit.lock knows {path}, so it counts as a person's already.")
     source, languages = lock.path.parent / section.source, section.languages
     how = options or FileOptions()

@@ -33,25 +33,25 @@ class Finding:
 def check_file(path: Path, checker: Checker, translation: Path | None = None) -> list[Finding]:
     """`translation` is the target language's file, for a format of one language."""
     pairs = list(_pairs(path, checker.languages, translation))
-    texts = ((source.text, target.text) for _, source, target, _ in pairs)
+    texts = ((source.text, target.text) for _, source, target, *_ in pairs)
     # With no other form of address to go by, the file should keep to its own.
     form = checker.form() or usual_form(texts, checker.languages, share=0.5)
     checker = replace(checker, form=lambda: form)
     return [
         Finding(str(path), line, fault.kind, fault.message, source.marked(), target.marked())
-        for line, source, target, is_outdated in pairs
-        for fault in ([_OUTDATED] if is_outdated else checker(source, target))
+        for line, source, target, is_outdated, limit in pairs
+        for fault in ([_OUTDATED] if is_outdated else checker(source, target, limit))
     ]
 
 
 def _pairs(
     path: Path, languages: Languages, translation: Path | None
-) -> Iterator[tuple[int, Segment, Segment, bool]]:
-    """Each with its line, and whether its source has changed since it was translated."""
+) -> Iterator[tuple[int, Segment, Segment, bool, int | None]]:
+    """Each with its line, whether its source has changed since, and its limit on length."""
     if is_gzipped(path) or (format_of(path).memory and not format_of(path).document):
         for entry in formats.memory_reader(path).read(path, languages):
             if isinstance(entry, Entry) and not entry.fault():
-                yield entry.line, entry.source, entry.target, False
+                yield entry.line, entry.source, entry.target, False, None
         return
     document = documents.read(ReadOptions(path, *languages))
     bilingual.check_languages(path, document.languages, languages)
@@ -69,4 +69,4 @@ def _pairs(
             and not target.is_blank()
             and not (slot.locked and target.text == slot.source.text)
         ):
-            yield slot.line, slot.source, target, is_outdated
+            yield slot.line, slot.source, target, is_outdated, slot.limit

@@ -1,14 +1,18 @@
 """Which files a run reads, and where each translation goes."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from dejadit.errors import DejaditError
 from dejadit.formats import bilingual, documents, tsv
-from dejadit.formats.pairing import documents_in
+from dejadit.formats.pairing import documents_in, others_in
 from dejadit.formats.registry import format_of
 from dejadit.text.languages import spellings
+
+_log = logging.getLogger(__name__)
 
 
 class InputFile(NamedTuple):
@@ -29,6 +33,9 @@ def find_inputs(paths: Sequence[Path]) -> list[InputFile]:
         if not found:
             raise DejaditError(f"{path} holds no file of a format that is translated.")
         inputs += found
+        if skipped := Counter(file.suffix or file.name for file in others_in(path)):
+            kinds = ", ".join(f"{count:,} {name}" for name, count in skipped.most_common(8))
+            _log.info("%s: skipped %s of its files (%s).", path, f"{skipped.total():,}", kinds)
     return list({item.path.resolve(): item for item in inputs}.values())
 
 
@@ -70,7 +77,7 @@ def plan_outputs(
         binary = any(format_of(item.path).binary for item in inputs)
         if not (in_place or as_json) and (binary or (many and kinds != {"text"})):
             raise DejaditError("Say where to write, with -o.")
-        return [[(item.path, item.path if in_place else None) for item in inputs]]
+        return [[(item.path, item.path if in_place else None) for item in inputs]] * len(languages)
     outputs = {
         item: [output_path(pattern, item, tag, many) for tag in languages] for item in inputs
     }

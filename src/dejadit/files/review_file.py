@@ -62,4 +62,6 @@ def _split(slot: Slot, languages: Languages) -> Iterator[Slot]:
         return
     for number, source in enumerate(sources):
         target = pairs[number].target if pairs else None
-        yield replace(slot, key=sentence_key(slot, number + 1), source=source, target=target)
+        yield replace(
+            slot, key=sentence_key(slot, number + 1), source=source, target=target, limit=None
+        )

@@ -56,10 +56,9 @@ def save(
         for each in pending:
             each.path.parent.mkdir(parents=True, exist_ok=True)
         if any(each.path in due for each in pending):
-            lock.update({each.sections[-1].output: each.sections for each in pending})
+            lock.update([section for each in pending for section in each.sections])
         for each in (each for each in pending if each.path in due):
             with paths.staged(each.path) as scratch:
                 scratch.write_bytes(each.content)
-        final = {each.sections[-1].output: each.sections[-1:] for each in pending}
-        lock.update({name: [] for name in forgotten[lock]} | final)
+        lock.update([each.sections[-1] for each in pending], forgotten[lock])
     return changed

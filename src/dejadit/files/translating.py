@@ -1,12 +1,13 @@
 """One file on its way into one language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.files.review_file import review_output
-from dejadit.formats.documents.base import Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Mark, ReadOptions, Slot, Unwritable
 from dejadit.formats.entry import check_input
 from dejadit.formats.registry import XLIFF, format_of
 from dejadit.record.facts import By
@@ -14,9 +15,11 @@ from dejadit.record.lock import Locks, stamp
 from dejadit.record.opening import open_output, read_source
 from dejadit.record.output import Setting, State, has_text
 from dejadit.record.pages import PageOutput
-from dejadit.result import Result
+from dejadit.result import Result, untranslated
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
+from dejadit.text.sentences import spread
+from dejadit.translation.reuse import Query
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class FileOptions:
     source_column: str | None = None
     target_column: str | None = None
     redo_drafts: bool = False  # Replace those that no person has written or approved.
+    keys: tuple[str, ...] = ()  # Globs. If there are any, only these messages are translated.
 
 
 @dataclass
@@ -44,6 +48,8 @@ class Run:
     locks: Locks = field(default_factory=Locks)
     settings: str = ""  # A page's machine output is made again when these change.
     in_project: bool = False
+    keep: Sequence[str] = ()
+    linked: frozenset[str] = frozenset()  # The fragments that its pages link to.
     is_known: Callable[[Slot], bool] = lambda slot: False  # Whether a memory has it whole.
 
 
@@ -60,8 +66,12 @@ class FileTranslation:
         """`moved_from` is the earlier output, if that has another name."""
         self.report, self.languages = FileReport(source, output), languages
         self.run, self._options = run or Run(), options
-        reading = ReadOptions(source, *languages, (options.source_column, options.target_column))
+        reading = ReadOptions(
+            source, *languages, (options.source_column, options.target_column), self.run.linked
+        )
         document = read_source(reading, languages)
+        for slot in document.slots if options.keys and document.merge else ():
+            slot.locked = not any(fnmatchcase(slot.key, pattern) for pattern in options.keys)
         self.report.notes += document.skipped
         self.existing = moved_from or (output if output and _has_content(output) else None)
         if (
@@ -119,6 +129,25 @@ class FileTranslation:
         self.pending.remove(state.slot)
         self.report.kept += 1
 
+    def groups(self) -> Iterator[list[Slot]]:
+        """The pending slots. Those that are parts of one sentence come together."""
+        group: list[Slot] = []
+        for slot in self.pending:
+            if group and slot.continues is not group[-1]:
+                yield group
+                group = []
+            group.append(slot)
+        yield from [group] * bool(group)
+
+    def fill_group(self, group: Sequence[Slot], result: Result) -> None:
+        parts = (
+            spread(result.target, [len(slot.source.text) for slot in group]) if group[1:] else []
+        )
+        for slot, part in zip(group, parts, strict=False):
+            self.fill(slot, replace(result, source=slot.source.text, target=part))
+        if not parts:
+            self.fill(group[0], result)
+
     def fill(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
         state = self._states[slot]
         if state.outdated and state.outdated.is_edited:
@@ -126,12 +155,15 @@ class FileTranslation:
                 f"Its source changed, so this edit was replaced: {state.outdated.target.text!r}"
             )
             result = replace(result, warnings=[warning, *result.warnings])
-        self.report.results.append((slot.line, result))
-        if slot.source == Segment(""):
-            return
         mark = Mark("reviewed", 0, review=False) if confirmed else _mark(result)
         by = By.PERSON if confirmed else By.MACHINE if mark.review else By.MEMORY
-        self.output.write(state, result.segment, mark, by)
+        try:
+            if slot.source != Segment(""):
+                self.output.write(state, result.segment, mark, by)
+        except Unwritable as error:
+            result = untranslated(slot.source, str(error))
+            self.output.write(state, slot.source, _mark(result), By.MACHINE)
+        self.report.results.append((slot.line, result))
 
     def content(self) -> bytes:
         return self.output.content()
@@ -139,6 +171,12 @@ class FileTranslation:
     def stamps(self) -> dict[str, set[str]]:
         settings = self._settings() or self.output.record.stamps("settings")
         return self.output.stamps() | {"settings": settings}
+
+
+def query_for(group: Sequence[Slot]) -> Query:
+    first = group[0]
+    source = Segment(" ".join(slot.source.text for slot in group)) if group[1:] else first.source
+    return Query(source, first.context, first.number, first.limit)
 
 
 def _has_content(path: Path) -> bool:

@@ -16,7 +16,7 @@ def languages(path: Path) -> tuple[str | None, str | None]:
 
 
 def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
-    document = documents.read(ReadOptions(path))
+    document = documents.read(ReadOptions(path, *wanted))
     check_languages(path, document.languages, wanted)
     check_region(path, document.languages[1], wanted)
     return entries(path, document.slots)

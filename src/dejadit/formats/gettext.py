@@ -14,7 +14,7 @@ from dejadit.formats.entry import Entry, Skipped, check_region
 from dejadit.formats.reading import reading
 from dejadit.formats.registry import MO, format_of
 from dejadit.text.languages import Languages, compatible, parse_tag
-from dejadit.text.plurals import served_numbers
+from dejadit.text.plurals import served_numbers, source_for
 from dejadit.text.segment import Segment
 
 _WHOLE_LINE = re.compile(rb'\s*(#.*|(?:msg(?:id|str)\S*\s+)?"(?:[^"\\]|\\.)*")\s*')
@@ -48,7 +48,7 @@ def read(path: Path, wanted: Languages) -> Iterator[Entry | Skipped]:
             if not message.msgid_plural
             else [
                 (
-                    message.msgid if numbers == [1] else message.msgid_plural,
+                    form_source(message, numbers, len(forms)),
                     message.msgstr_plural.get(form, ""),
                     form_context(context, form, len(forms)),
                 )
@@ -72,6 +72,14 @@ def plural_forms(header: str) -> list[list[int]]:
     except (ValueError, ZeroDivisionError):
         return []
     return [served.get(form, []) for form in range(int(rule[1]) if rule else 0)]
+
+
+def form_source(message: Any, numbers: list[int], forms: int) -> str:
+    return (
+        source_for(numbers, forms, message.msgid, message.msgid_plural)
+        if message.msgid_plural
+        else str(message.msgid)
+    )
 
 
 def form_context(context: str, form: int, forms: int) -> str:

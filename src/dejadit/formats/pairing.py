@@ -1,5 +1,6 @@
 """Which of the files that a user names are a source and its translation."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -10,6 +11,9 @@ from dejadit.formats import table
 from dejadit.formats.registry import TEXT, format_of
 from dejadit.text.languages import parse_tag
 
+_PLACE = re.compile(
+    r"(?i)(?:^|/)(?:[a-z]{2}|locales?|i18n|l10n|lang|translations)/|messages|bundle"
+)
 _LANGUAGE = re.compile(r"(?:^|[._-])([a-z]{2}(?:[_-][A-Za-z]{2,4})?)$")
 
 
@@ -43,14 +47,26 @@ def _kind(path: Path) -> object:
 
 def documents_in(folder: Path) -> Iterator[Path]:
     """The files of known formats below it, apart from hidden ones."""
+    return filter(is_found_in_folders, _visible(folder))
+
+
+def others_in(folder: Path) -> Iterator[Path]:
+    return itertools.filterfalse(is_found_in_folders, _visible(folder))
+
+
+def is_found_in_folders(path: Path) -> bool:
+    kind = format_of(path)
+    if kind.is_often_settings and not (
+        _without_language(path) != path or _PLACE.search(path.as_posix())
+    ):
+        return False
+    return bool(kind.document) and fnmatchcase(path.name, kind.found_as)
+
+
+def _visible(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
-        kind, parts = format_of(path), path.relative_to(folder).parts
-        is_hidden = any(part.startswith((".", "~$")) for part in parts)
-        if (
-            kind.document
-            and fnmatchcase(path.name, kind.found_as)
-            and not is_hidden
-            and path.is_file()
+        if path.is_file() and not any(
+            p.startswith((".", "~$")) for p in path.relative_to(folder).parts
         ):
             yield path
 

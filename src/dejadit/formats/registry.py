@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dejadit.text.languages import COMMON
+
 
 @dataclass(frozen=True)
 class Format:
@@ -14,9 +16,11 @@ class Format:
     binary: bool = False
     output_ending: str = ""  # Where a translation's is not its source's.
     found_as: str = "*"  # The names that a search of a folder takes.
+    is_often_settings: bool = False  # Then its path must also suggest a language.
+    advice: str = ""  # For one that is not translated.
 
 
-TEXT = Format((".txt",), "text", "tsv")
+TEXT = Format((".txt", ".text"), "text", "tsv")
 TSV = Format((".tsv",), "delimited", "tsv", exports=True)
 TAB = Format((".tab",), "text", "tsv", found_as="")
 CSV = Format((".csv",), "delimited", "tsv")
@@ -36,14 +40,23 @@ _FORMATS = (
     Format((".json", ".arb"), "json_messages", "bilingual", keyed=True),
     Format((".xml",), "android", "bilingual", keyed=True, found_as="strings.xml"),
     Format((".html", ".htm", ".xhtml"), "html"),
+    Format((".yml", ".yaml"), "yaml_messages", "bilingual", keyed=True, is_often_settings=True),
+    Format((".properties",), "properties", "bilingual", keyed=True, is_often_settings=True),
+    Format((".strings",), "apple_strings", "bilingual", keyed=True),
+    Format((".stringsdict",), "stringsdict", "bilingual", keyed=True),
+    Format((".xcstrings",), "xcstrings", "bilingual"),
+    Format((".resx", ".resw"), "resx", "bilingual", keyed=True),
     Format((".md", ".markdown"), "markdown"),
+    Format((".mdx",), "mdx"),
     Format((".docx",), "docx", binary=True),
+    Format((".pptx",), "pptx", binary=True),
     Format((".srt",), "srt"),
-    # Read as lines of text, these would come out broken.
-    Format((".pdf", ".doc", ".rtf", ".odt", ".pptx", ".yaml", ".yml", ".properties")),
-    Format((".strings", ".resx", ".ts")),
+    Format((".vtt",), "vtt"),
+    Format((".rst",), advice="Translate the PO files that `sphinx-build -b gettext` writes."),
 )
-_OTHER = Format((), "text", found_as="")
+# Corpora are named like "train.en". Any other ending may be some syntax that translating would break.
+_CORPUS = (".src", ".tgt", *(f".{tag}" for tag in COMMON if tag not in ("cs", "el", "pl", "sv")))
+_LINES, _UNKNOWN = Format((), "text", found_as=""), Format(())
 BY_ENDING = {ending: each for each in _FORMATS for ending in each.endings}
 WORKBOOKS = (XLSX, XLS, ODS)
 TABLES = (TEXT, TSV, TAB, CSV, *WORKBOOKS)
@@ -56,7 +69,8 @@ def is_gzipped(path: Path) -> bool:
 def format_of(path: Path, unzipped: bool = False) -> Format:
     """With `unzipped`, "Memory.TSV.gz" is TSV."""
     name = path.with_suffix("") if unzipped and is_gzipped(path) else path
-    return BY_ENDING.get(name.suffix.lower(), _OTHER)
+    ending = name.suffix.lower()
+    return BY_ENDING.get(ending) or (_LINES if not ending or ending in _CORPUS else _UNKNOWN)
 
 
 def endings(ability: str) -> str:

@@ -45,6 +45,7 @@ class Fault:
     unwanted: Sequence[str] = ()  # None of these may be.
     source: str = ""  # The text of the source that `wanted` translates.
     inflects: bool = False  # Whether `wanted` may take another ending.
+    breaks: bool = False  # Whether a program that reads the translation would go wrong.
 
 
 class Trace(NamedTuple):
@@ -67,6 +68,7 @@ class Pair:
     sensitive: Sequence[Rule] = ()
     form: Callable[[], Form | None] = lambda: None  # Slow for a memory, and seldom needed.
     habits: Sequence[Use] = ()  # What a memory's own terms say.
+    limit: int | None = None  # In characters.
     matches: Sequence[Match] = ()
     trace: Trace | None = None
     is_draft: bool = False  # Whether the texts are the model's own, with their stand-ins.

@@ -1,7 +1,8 @@
 """The table of guards. Decoding, warnings, `dejadit check` and the workbench all use it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dejadit.formats.sensitive import Rule
 from dejadit.guards import (
@@ -9,6 +10,7 @@ from dejadit.guards import (
     codes,
     dropped,
     invented,
+    length,
     negation,
     numbers,
     repeated,
@@ -38,7 +40,10 @@ GUARDS: Sequence[Callable[[Pair], Iterable[Fault]]] = (
     invented.find,
     repeated.find,
     untranslated.find,
+    length.find,
 )
+_OTHER_CHOICES = "Its ICU plural or select is missing or malformed."
+_MARKUP = re.compile(r"[<{`&$%@:\[]|__").search
 
 
 def find_faults(pair: Pair) -> list[Fault]:
@@ -54,9 +59,14 @@ class Checker:
     sensitive: Sequence[Rule] = ()
     form: Callable[[], Form | None] = lambda: None
     habits: TermFinder | None = None  # A memory's own terms.
+    keep: Sequence[str] = ()
 
-    def __call__(self, source: Segment, target: Segment) -> list[Fault]:
-        return find_faults(self._pair(_as_prose(source), _as_prose(target)))
+    def __call__(self, source: Segment, target: Segment, limit: int | None = None) -> list[Fault]:
+        prose = _as_prose(source, self.keep), _as_prose(target, self.keep)
+        broken = [Fault("codes", _OTHER_CHOICES, Severity.MAJOR)] * _differ_in_choices(
+            source, target
+        )
+        return broken + find_faults(replace(self._pair(*prose), limit=limit))
 
     def broken_terms(self, source: str, target: str) -> int:
         faults = terms.find(self._pair(Segment(source), Segment(target)))
@@ -70,18 +80,29 @@ class Checker:
 
 
 def broken_codes(
-    source: Segment, target: Segment, languages: Languages, with_tags: bool
+    source: Segment, target: Segment, languages: Languages, keep: Sequence[str] = ()
 ) -> list[str]:
-    """What would make a program fail, or show its markup."""
-    texts = (source, target) if with_tags else (Segment(source.text), Segment(target.text))
-    faults = codes.find(Pair(_as_prose(texts[0]), _as_prose(texts[1]), languages))
-    return [fault.message for fault in faults if fault.severity is Severity.MAJOR]
+    """What would make a program fail, or show its markup.
+
+    A translation may have an address of its own, and a plural form may spell out its count.
+    """
+    if not any(side.codes or _MARKUP(side.text) for side in (source, target)) and not keep:
+        return []
+    if _differ_in_choices(source, target):
+        return [_OTHER_CHOICES]
+    pair = Pair(_as_prose(source, keep), _as_prose(target, keep), languages)
+    return [fault.message for fault in codes.find(pair) if fault.breaks]
 
 
-def _as_prose(segment: Segment) -> Segment:
+def _differ_in_choices(source: Segment, target: Segment) -> bool:
+    """A language may need a choice where its source has none, but not the other way round."""
+    return "{" in source.text and bool(icu.choices(source.text)) and not icu.choices(target.text)
+
+
+def _as_prose(segment: Segment, keep: Sequence[str]) -> Segment:
     """With its tags as codes, and each ICU choice as its last branch."""
     text = segment.text
     while not segment.codes and (found := icu.choices(text)):
         for choice in reversed(found):
             text = text[: choice.start] + choice.branches[-1].text + text[choice.end :]
-    return markup.lift_tags(Segment(text, segment.codes))
+    return markup.lift_tags(Segment(text, segment.codes), keep)

@@ -4,10 +4,13 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from dejadit.guards.base import Fault, Pair, Remedy, Severity
 from dejadit.text import markup, placeholders
 from dejadit.text.segment import Segment
 
+_HARMLESS = regex.compile(rf"{placeholders.ADDRESS}|&#?\w+;|%%|`.*`")
 _Item = tuple[str, tuple[int, int] | None]  # Its name, and its place in the text.
 
 
@@ -17,9 +20,11 @@ def find(pair: Pair) -> Iterator[Fault]:
     yield from _differences(_placeholders(source.text, pair), _placeholders(target.text, pair))
     wanted, given = (placeholders.in_argument_order(side.text) for side in (source, target))
     if wanted != given and sorted(wanted) == sorted(given):
-        yield Fault("codes", "The placeholders are in another order, and have no numbers.")
+        yield Fault(
+            "codes", "The placeholders are in another order, and have no numbers.", breaks=True
+        )
     if source.is_nested() and not target.is_nested():
-        yield Fault("codes", "The tags are not well nested.")
+        yield Fault("codes", "The tags are not well nested.", breaks=True)
     key = markup.take_accelerator(source.text)[1]
     if key and key[0] not in target.text:
         yield Fault("codes", f"The accelerator {key} is missing.")
@@ -48,4 +53,8 @@ def _differences(source: Sequence[_Item], target: Sequence[_Item]) -> Iterator[F
         other, span = stranger or ("", None)
         clauses = [name and f"{name} is missing.", other and f"{other} is not in the source."]
         message, wanted = " ".join(filter(None, clauses)), [name] if name else []
-        yield Fault("codes", message, Severity.MAJOR, Remedy.PIN, span, wanted, name or "")
+        is_count = name and not other and placeholders.COUNT.fullmatch(name)
+        breaks = not (is_count or all(map(_HARMLESS.fullmatch, filter(None, (name, other)))))
+        yield Fault(
+            "codes", message, Severity.MAJOR, Remedy.PIN, span, wanted, name or "", breaks=breaks
+        )

@@ -25,12 +25,13 @@ _OPTIONS = {
 }
 _KEYS = {
     **{"source": str, "targets": list, "files": list, "model": str, "sensitive": str},
-    **{"memory": _NAMES, "glossary": _NAMES, **_OPTIONS},
+    **{"keep": _NAMES, "memory": _NAMES, "glossary": _NAMES, **_OPTIONS},
 }
 _FILE_KEYS = {
     "source": str,
     "target": str,
     "exclude": _NAMES,
+    "keys": _NAMES,
     "source_column": str,
     "target_column": str,
 }
@@ -41,6 +42,7 @@ class Files:
     source: str
     target: str
     exclude: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
     source_column: str | None = None
     target_column: str | None = None
 
@@ -85,7 +87,7 @@ class Config:
         files = []
         for entry in values["files"]:
             _check(entry if isinstance(entry, dict) else {}, _FILE_KEYS, ("source", "target"))
-            files.append(Files(**entry | {"exclude": _names(entry, "exclude")}))
+            files.append(Files(**entry | {key: _names(entry, key) for key in ("exclude", "keys")}))
 
         def located(name: str) -> str:
             return str(folder / name) if (folder / name).exists() else name
@@ -95,7 +97,10 @@ class Config:
             source,
             tuple(tag for tag in dict.fromkeys(targets) if tag != source),
             tuple(files),
-            Options(**{key: values[key] for key in _OPTIONS if key in values}),
+            Options(
+                **{key: values[key] for key in _OPTIONS if key in values},
+                keep=_names(values, "keep"),
+            ),
             located(values["model"]) if "model" in values else None,
             tuple(map(located, _names(values, "memory"))),
             tuple(map(located, _names(values, "glossary"))),
@@ -111,7 +116,7 @@ class Config:
         jobs = list(dict.fromkeys(job for job in found if job.source not in outputs))
         claimed: dict[Path, Job] = {}
         for job in jobs:
-            if claimed.setdefault(job.output, job) is not job:
+            if claimed.setdefault(job.output, job) is not job and job.output != job.source:
                 raise DejaditError(
                     f"Two translations would be written to {job.output}. "
                     f"Put {{lang}} and {{path}} in the target {job.files.target!r}."

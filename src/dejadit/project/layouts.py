@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from dejadit import paths
 from dejadit.errors import DejaditError
+from dejadit.formats.pairing import is_found_in_folders
 from dejadit.formats.registry import format_of
 from dejadit.record.lock import LOCK, PROJECT
 from dejadit.text.languages import normalise, parse_tag, spellings
@@ -16,7 +17,8 @@ from dejadit.text.languages import normalise, parse_tag, spellings
 _NOT_OURS = {"node_modules", "vendor", "build", "dist", "target", "venv", "site", "_build", "Pods"}
 _TAG = r"[a-z]{2,3}(?:[-_](?:r?[A-Z]{2}|[A-Z][a-z]{3}|\d{3}))*"
 _FIELD = re.compile(r"\{(\w+)\}")
-_PAGES = ("markdown", "html")
+_USUAL = ("messages", "Messages", "Bundle", "Resources", "Strings")
+_PAGES = ("markdown", "mdx", "html")
 
 
 @dataclass
@@ -35,7 +37,9 @@ def init(folder: paths.StrPath = ".", source: str = "en", targets: Sequence[str]
     layouts = {
         (each.source, each.target): each for path in files for each in _layouts(path, source, files)
     }
-    layouts |= {(each.source, each.target): each for each in _docs(files, source)}
+    layouts |= {
+        (each.source, each.target): each for each in (*_bundles(files), *_docs(files, source))
+    }
     if not layouts:
         raise DejaditError(
             f"{root.resolve()} has no {source} files in a known layout. Give --from if they are "
@@ -70,11 +74,7 @@ def _files(root: Path) -> Iterator[PurePosixPath]:
     for folder, names, files in os.walk(root):
         names[:] = sorted(name for name in names if name[0] != "." and name not in _NOT_OURS)
         found = (Path(folder, name).relative_to(root) for name in sorted(files))
-        yield from (
-            PurePosixPath(p.as_posix())
-            for p in found
-            if format_of(p).document and format_of(p).found_as
-        )
+        yield from (PurePosixPath(p.as_posix()) for p in found if is_found_in_folders(p))
 
 
 def _layouts(
@@ -86,6 +86,8 @@ def _layouts(
     if kind.document == "android":
         if path.parent.name == "values" and path.name == "strings.xml":
             yield Layout(text, f"{path.parent}-{{lang_android}}/{path.name}")
+    elif kind.document == "xcstrings":
+        yield Layout(text, text)
     elif kind.output_ending:
         yield Layout(text, _catalogues(path, files))
     elif kind.keyed or (
@@ -106,6 +108,18 @@ def _layouts(
                 yield Layout(text, before + lang + after)
             else:
                 yield Layout(f"{before}{found[0]}/**/*{path.suffix}", f"{before}{lang}/{{path}}")
+
+
+def _bundles(files: Sequence[PurePosixPath]) -> Iterator[Layout]:
+    """Java's and .NET's source files have no language in their names."""
+    for path in files:
+        lang = {"properties": "_{lang_posix}", "resx": ".{lang}"}.get(
+            format_of(Path(path)).document
+        )
+        target = f"{path.with_suffix('')}{lang}{path.suffix}"
+        is_translation = re.search(rf"[._]{_TAG}\Z", path.stem)
+        if lang and not is_translation and (path.stem in _USUAL or any(_languages(target, files))):
+            yield Layout(str(path), target)
 
 
 def _catalogues(template: PurePosixPath, files: Sequence[PurePosixPath]) -> str:
@@ -148,7 +162,8 @@ def _docs(files: Sequence[PurePosixPath], language: str) -> Iterator[Layout]:
 
 def _languages(target: str, files: Sequence[PurePosixPath]) -> Iterator[str]:
     """Those for which a file fits the pattern."""
-    parts = _FIELD.split(target)
+    if len(parts := _FIELD.split(target)) == 1:
+        return
     pattern = "".join(
         re.escape(part) if n % 2 == 0 else f"({_TAG})" if part.startswith("lang") else ".+"
         for n, part in enumerate(parts)

@@ -6,6 +6,7 @@ from dejadit.files.translating import FileTranslation
 from dejadit.guards.checker import broken_codes
 from dejadit.project.report import Problem
 from dejadit.record.output import has_text
+from dejadit.text.segment import Segment
 
 
 def before_a_run(file: FileTranslation, name: str) -> Iterator[Problem]:
@@ -13,10 +14,12 @@ def before_a_run(file: FileTranslation, name: str) -> Iterator[Problem]:
     output = file.report.output
     if not (output and output.is_file()):
         yield Problem(name, 0, "missing", "The file does not exist.")
-    elif found:
-        yield from found
-    elif file.content() != output.read_bytes():
-        yield Problem(name, 0, "stale", "Its source has changed in other ways than in its text.")
+        return
+    yield from found
+    if any(map(has_text, file.pending)) or file.content() != output.read_bytes():
+        gone = [f"The source no longer has {text[:60]!r}." for text in file.output.removed]
+        for message in gone or ["Its source has changed, though not in its text."] * (not found):
+            yield Problem(name, 0, "stale", message)
 
 
 def _waiting(file: FileTranslation, name: str) -> Iterator[Problem]:
@@ -26,8 +29,6 @@ def _waiting(file: FileTranslation, name: str) -> Iterator[Problem]:
             yield Problem(name, state.line, "stale", f"Its source has changed to {text}.")
         elif not state.target:
             yield Problem(name, 0, "missing", f"{text} is not translated.")
-    for text in file.output.removed:
-        yield Problem(name, 0, "stale", f"The source no longer has {text[:60]!r}.")
 
 
 def broken(file: FileTranslation, name: str) -> Iterator[Problem]:
@@ -35,7 +36,6 @@ def broken(file: FileTranslation, name: str) -> Iterator[Problem]:
     is_page = not (file.document.bilingual or file.document.merge)
     for state in file.output.states:
         if state.target and state.target.text.strip() and not state.slot.locked:
-            for message in broken_codes(
-                state.slot.source, state.target, file.languages, with_tags=not is_page
-            ):
+            texts = (Segment(s.text) if is_page else s for s in (state.slot.source, state.target))
+            for message in broken_codes(next(texts), next(texts), file.languages, file.run.keep):
                 yield Problem(name, state.line, "broken", message)

@@ -16,14 +16,13 @@ _RULES = "1"  # Change it with what counts as missing or broken.
 
 
 class Seals:
-    def __init__(self, lock: Lock) -> None:
-        self._lock = lock
+    def __init__(self, lock: Lock, settings: str) -> None:
+        self._lock, self._settings = lock, settings
         self._source = functools.cache(lambda path: stamp(read_bytes(path)))
 
     def of(self, job: Job, section: Section, content: bytes) -> str:
-        settings = ascii((_RULES, job.languages, job.files.source_column, job.files.target_column))
-        source = "" if job.source == job.output else self._source(job.source)
-        return stamp(settings, source, content, "\n".join(section.lines))
+        settings = ascii((_RULES, self._settings, job.languages, job.files))
+        return stamp(settings, self._source(job.source), content, "\n".join(section.lines))
 
     def holds(self, job: Job) -> bool:
         sections = self._lock.sections.get(self._lock.name(job.output), [])

@@ -8,6 +8,7 @@ from dejadit.files.saving import save
 from dejadit.files.translating import FileOptions, FileTranslation, Run
 from dejadit.formats import documents
 from dejadit.formats.documents.base import ReadOptions
+from dejadit.formats.documents.markdown_anchors import linked_fragments
 from dejadit.paths import StrPath
 from dejadit.project import problems
 from dejadit.project.config import Config, Job
@@ -29,9 +30,13 @@ def sync(project: StrPath = ".", check: bool = False, redo_drafts: bool = False)
 class _Sync:
     def __init__(self, config: Config, redo_drafts: bool) -> None:
         self._config, self._redo, self._jobs = config, redo_drafts, config.jobs()
-        self._run = Run(Locks(config.folder / LOCK), in_project=True)
+        linked = linked_fragments({job.source for job in self._jobs})
+        self._run = Run(Locks(config.folder / LOCK), "", True, config.options.keep, linked)
         self._lock = self._run.locks.for_writing(config.folder, config.folder)
-        self._seals, self._report = Seals(self._lock), SyncReport(len(self._jobs))
+        self._seals, self._report = (
+            Seals(self._lock, ascii((config.options.keep, sorted(linked)))),
+            SyncReport(len(self._jobs)),
+        )
         wanted = {self._lock.name(job.output) for job in self._jobs}
         sections = (s for tag in config.targets for s in self._lock.abandoned(tag))
         self._abandoned = {
@@ -53,7 +58,10 @@ class _Sync:
         for job, file in files.items() if check else ():
             self._report.problems += problems.before_a_run(file, self._name(job.output))
         for tag in () if check else self._config.targets:
-            if own := {job: file for job, file in files.items() if job.languages.target == tag}:
+            own = {job: file for job, file in files.items() if job.languages.target == tag}
+            # In a file that holds them all, each language goes on from the one before.
+            own |= {job: self._open(job) for job in own if job.source == job.output}
+            if own:
                 self._update(own)
         self._clear_away(check)
         self._report.review.sort(key=lambda each: (not each.warnings, each.confidence))
@@ -64,7 +72,7 @@ class _Sync:
 
     def _open(self, job: Job) -> FileTranslation:
         columns = job.files.source_column, job.files.target_column
-        options = FileOptions(False, True, *columns, redo_drafts=self._redo)
+        options = FileOptions(False, True, *columns, self._redo, job.files.keys)
         return FileTranslation(
             job.source, job.output, job.languages, options, self._run, self._moved_from(job)
         )
@@ -106,7 +114,7 @@ class _Sync:
             broken = list(problems.broken(file, section.output))
             self._report.problems += broken
             section.stamps[_OURS] = {"0"}
-            if size >= WORTH_SEALING and not broken:
+            if size >= WORTH_SEALING and not broken and jobs[file].source != jobs[file].output:
                 section.stamps[SEAL] = {self._seals.of(jobs[file], section, content)}
 
         self._report.changes += map(self._change, save(list(jobs), finish))
@@ -158,7 +166,7 @@ class _Sync:
 
     def _delete(self, path: Path) -> None:
         path.unlink(missing_ok=True)
-        self._lock.update({self._name(path): []})
+        self._lock.forget(self._name(path))
 
 
 def _is_all_machine(path: Path, section: Section) -> bool:

@@ -37,7 +37,7 @@ def aligned(
     `in_parts` cuts those segments into sentences too.
     """
     lock = Locks().that_knows(translation)
-    section = lock and lock.section(translation)
+    section = lock and lock.section(translation, languages.target)
     is_recorded = lock and section and section.source == lock.name(source)
     if format_of(source).keyed or (is_recorded and has_one_language(source)):
         for item in approved_pairs(source, translation, languages):

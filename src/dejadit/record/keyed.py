@@ -11,7 +11,7 @@ from dejadit.record.record import Record
 from dejadit.text.segment import Segment, linked, with_known_codes
 
 # The target language may have plural forms that the source lacks.
-_FORM = re.compile(r"(?:_(?:zero|one|two|few|many|other|plural|\d)|\[[a-z]+\])\Z")
+_FORM = re.compile(r"(?:[_/](?:zero|one|two|few|many|other|plural)|_\d|\[[a-z]+\])\Z")
 _ITEM = re.compile(r"(?:^|/)\d+(?:/|$)|\[\d+\]\Z")
 
 
@@ -59,6 +59,8 @@ class KeyedOutput(Output):
             if not state.target and state.slot.key in outdated:
                 state.outdated, state.fact = outdated.pop(state.slot.key), left[state.slot.key]
                 state.line = earlier[state.slot.key].line
+            if state.slot.locked and state.outdated and state.outdated.by is By.MACHINE:
+                self.keep(state, state.slot.source, By.MACHINE)  # A copy follows its source.
         self.others = list(outdated.values())
         self._unused = {key: fact for key, fact in facts.items() if key not in self._sources}
         stems = {_FORM.sub("", key) for key in self._sources if _FORM.search(key)}
@@ -106,10 +108,10 @@ class KeyedOutput(Output):
         ]
         for state in (state for state in self.states if state.slot.key in targets):
             key = state.slot.key
-            if state.target:
+            if state.target and not (state.slot.locked and state.by is By.MACHINE):
                 facts.append(Fact(key_digest(key), self._sources[key], targets[key], state.by))
-            elif state.fact:
+            elif state.fact and not state.slot.locked:
                 facts += self.record.facts.at(state.fact.key)
-            elif has_text(state.slot):  # It holds the source's own text, which is no one's work.
+            elif targets[key] == text_digest(state.slot.source):  # A copy, which is no one's work.
                 facts.append(Fact(key_digest(key), NOTHING, targets[key], By.MACHINE))
         return sorted(fact._replace(note="") for fact in facts)

@@ -8,7 +8,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from dejadit import paths
 from dejadit.errors import DejaditError
 from dejadit.formats.reading import reading
 from dejadit.record.facts import NOTHING, By, Fact, digest
-from dejadit.text.languages import Languages
+from dejadit.text.languages import Languages, compatible, is_other_region
 
 LOCK, PROJECT = "dejadit.lock", "dejadit.toml"
 _FIRST_LINE = "# dejadit.lock 1. Commit it with the translations. In a conflict, keep both sides."
@@ -58,15 +58,20 @@ class Lock:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._text = ""
-        self.sections: dict[str, list[Section]] = {}  # Several while a run is writing the output.
+        self.sections: dict[str, list[Section]] = {}  # By output. A sheet may have several.
         self._load()
 
     def name(self, path: Path) -> str:
         return Path(os.path.relpath(path.resolve(), self.path.parent)).as_posix()
 
-    def section(self, output: Path, targets: Set[str] = frozenset()) -> Section | None:
+    def section(
+        self, output: Path, language: str, targets: Set[str] = frozenset()
+    ) -> Section | None:
         """Where a run was cut off, the one that fits the targets which the output has."""
-        found = self.sections.get(self.name(output), [])
+        every = self.sections.get(self.name(output), [])
+        found = [each for each in every if each.languages.target == language] or [
+            each for each in every if _is_same(each.languages.target, language)
+        ]
         if len(found) > 1:
             return min(reversed(found), key=lambda each: len(_targets(each) ^ targets))
         return found[0] if found else None
@@ -90,12 +95,23 @@ class Lock:
             self._machine[language] = {(f.source, f.target) for f in facts if f.by is By.MACHINE}
         return (source, target) in self._machine[language]
 
-    def update(self, changes: Mapping[str, Sequence[Section]]) -> None:
-        """Another run may have written other sections meanwhile."""
+    def forget(self, output: str) -> None:
+        self.update([], [output])
+
+    def update(self, new: Sequence[Section], forgotten: Sequence[str] = ()) -> None:
+        """They replace those of their output and language. Other runs may write too."""
         with FileLock(paths.home() / "records.lock"):
             self._load()
-            merged = {**self.sections, **{name: list(each) for name, each in changes.items()}}
-            self.sections = {name: each for name, each in sorted(merged.items()) if each}
+            merged = {name: each for name, each in self.sections.items() if name not in forgotten}
+            for output, languages in {(each.output, each.languages) for each in new}:
+                merged[output] = [
+                    s for s in merged.get(output, ()) if s.languages.target != languages.target
+                ]
+            for each in new:
+                merged[each.output].append(each)
+            self.sections = {
+                n: sorted(merged[n], key=lambda s: s.languages) for n in sorted(merged)
+            }
             sections = (section.text() for each in self.sections.values() for section in each)
             text = "\n".join([_FIRST_LINE + "\n", *sections])
             if text != self._text:
@@ -134,6 +150,10 @@ class Lock:
                     raise ValueError(line)
             except ValueError as error:
                 raise _damaged(self.path, f"line {number}") from error
+
+
+def _is_same(first: str, second: str) -> bool:
+    return compatible(first, second) and not is_other_region(first, second)
 
 
 def _targets(section: Section) -> set[str]:

@@ -64,7 +64,7 @@ def without_machine_output(
     if not (lock := is_sheet and Locks().that_knows(path)):
         yield from items
         return
-    section = lock.section(path)
+    section = lock.section(path, languages.target) or lock.section(path, languages.source)
     record = Record(lock, section, section.languages.target if section else languages.target)
 
     def is_machine_output(entry: Entry) -> bool:

@@ -34,7 +34,9 @@ class Chunk:
 
     @property
     def key(self) -> str:
-        return key_digest(self.raw.replace("\r\n", "\n"))  # Git may change line ends.
+        return key_digest(
+            self.raw.replace("\r\n", "\n") + self.block.variant
+        )  # Git may change line ends.
 
 
 def chunks_of(document: Document) -> list[Chunk]:

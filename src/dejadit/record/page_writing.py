@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Document, Mark, Slot
+from dejadit.formats.documents.base import Document, Mark, Slot, Unwritable
 from dejadit.formats.documents.source_text import read_bytes
 from dejadit.record.facts import By
 from dejadit.record.output import State
 from dejadit.record.page_layout import Chunk, Item, merged
 from dejadit.record.page_matching import Claim
-from dejadit.text.segment import with_known_codes
+from dejadit.text.segment import CodeKind, Segment, with_known_codes
 
 CONTINUED = "+"
 _PARAGRAPH = "\n\n"
@@ -43,7 +43,7 @@ class PageWriter:
             for state in (states[slot] for slot in chunk.slots):
                 if state.target and state.target.text and not state.is_written:
                     target = with_known_codes(state.slot.source, state.target)
-                    state.slot.fill(target, Mark("kept", 0, False))
+                    self._fill(state, target)
         render = {name: text.renderer() for name, text in self._document.parts.items()}
         written: dict[str, list[tuple[Chunk, Chunk, str]]] = defaultdict(list)
         seen: set[Chunk] = set()
@@ -59,6 +59,17 @@ class PageWriter:
         for name, text in texts.items():
             self._document.parts[name].rewrite(text)
         return self._document.save()
+
+    def _fill(self, state: State, target: Segment) -> None:
+        """Where a person's text does not fit the new markup, it is written without any."""
+        try:
+            state.slot.fill(target, Mark("kept", 0, False))
+        except Unwritable:
+            atoms = tuple(code for code in target.codes if code.kind is CodeKind.STANDALONE)
+            try:
+                state.slot.fill(Segment(target.text, atoms), Mark("kept", 0, False))
+            except Unwritable as error:
+                raise DejaditError(f"{self._path}, line {state.line}: {error}") from error
 
     def _kept(
         self, chunk: Chunk, states: Mapping[Slot, State], claims: Mapping[Slot, Claim]

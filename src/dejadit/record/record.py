@@ -21,7 +21,7 @@ class Record:
         """`targets` and `sources` are the digests of its texts. They find it if it has moved."""
         if not (lock := locks and locks.that_knows(path)):
             return cls()
-        section = lock.section(path, targets)
+        section = lock.section(path, language, targets)
         if not section:
             left = (
                 s for s in lock.abandoned(language) if not (lock.path.parent / s.output).exists()

@@ -34,7 +34,7 @@ def segment(file: FileJob, number: int) -> SegmentRow:
 
 def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None:
     """What is confirmed goes into the job's first memory."""
-    source, context, _ = segment_rows.query_of(row)
+    source, context, _, limit = segment_rows.query_of(row)
     check_input(target.text)
     if row.state == "locked":
         raise Conflict("The file locks this segment.")
@@ -51,7 +51,9 @@ def save(file: FileJob, row: SegmentRow, target: Segment, confirm: bool) -> None
         form_in_use, file.job.settings["options"].get("formality", "auto"), facing
     )
     check = Checker(file.pair, TermFinder(file.glossaries(), file.pair), form=form)
-    result = segment_rows.by_a_person(target, [fault.message for fault in check(source, target)])
+    result = segment_rows.by_a_person(
+        target, [fault.message for fault in check(source, target, limit)]
+    )
     with file.store.changing(file.job.id) as (connection, revision):
         update = segments.update().where(_s.job_id == file.job.id, _s.number == row.number)
         state = "confirmed" if confirm else "edited"

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from dejadit.errors import TooLarge
 from dejadit.files.translating import FileOptions, FileTranslation
 from dejadit.formats import documents
+from dejadit.formats.registry import format_of
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Unit
@@ -134,7 +135,10 @@ class FileJob:
                     result = replace(result, target=source.text)
                 file.fill(slots[row.number - 1], result, confirmed=row.state == "confirmed")
             name = Path(self.job.name)
-            return f"{name.stem}.{self.pair.target}{name.suffix}", file.content()
+            return (
+                f"{name.stem}.{self.pair.target}{format_of(name).output_ending or name.suffix}",
+                file.content(),
+            )
 
     @contextmanager
     def _opened(self) -> Iterator[FileTranslation]:

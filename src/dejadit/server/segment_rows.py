@@ -20,14 +20,19 @@ def new_row(number: int, slot: Slot, pending: bool) -> dict[str, Any]:
         "number": number,
         "state": "machine" if pending else "locked" if slot.locked else "kept",
         "due": pending,
-        "query": [_stored(slot.source), slot.context, slot.number],
+        "query": [_stored(slot.source), slot.context, slot.number, slot.limit, slot.note],
         "result": None if pending else kept | {"warnings": [], "matches": [], "taken": []},
     }
 
 
 def query_of(row: SegmentRow) -> Query:
-    source, context, number = row.query
-    return Query(_segment(source), context, number)
+    source, *rest = row.query
+    return Query(_segment(source), *rest[:3])
+
+
+def note_of(row: SegmentRow) -> str:
+    """Jobs of earlier releases have none."""
+    return "".join(row.query[4:])
 
 
 def target_of(row: SegmentRow) -> Segment:

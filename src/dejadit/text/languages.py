@@ -13,7 +13,7 @@ _POSIX_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 _POSIX_LOCALE = re.compile(r"([^.@]*)(?:\.[^@]*)?(?:@(.*))?", re.DOTALL)
 # Written Norwegian with no further label is Bokmål.
 _ALIASES = {"nb": "no", "cmn": "zh", "fil": "tl"}
-_COMMON = (
+COMMON = (
     *("ar", "bg", "ca", "cs", "da", "de", "el", "en", "es", "et", "fa", "fi", "fr", "he", "hi"),
     *("hr", "hu", "id", "it", "ja", "ko", "lt", "lv", "nl", "no", "pl", "pt", "ro", "ru", "sk"),
     *("sl", "sr", "sv", "th", "tr", "uk", "vi", "zh"),
@@ -107,7 +107,7 @@ def _names() -> dict[str, str]:
     import babel
 
     names = {"farsi": "fa"}
-    for tag in _COMMON:
+    for tag in COMMON:
         spellings = (babel.Locale(other).languages.get(tag, tag) for other in (*_NAMING, tag))
         names |= {spelling.casefold(): tag for spelling in spellings}
         names |= {langcodes.Language.get(tag).to_alpha3(variant): tag for variant in "TB"}

@@ -1,5 +1,6 @@
 """From a segment to the plain text that is translated, and from that translation back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dejadit.errors import DejaditError
@@ -17,11 +18,12 @@ class Layout:
 
     segment: Segment
     words: dict[str, Code | str]
-    accelerator: str
+    accelerator: str = ""
+    shortcut: str = ""
 
     @classmethod
-    def of(cls, source: Segment) -> "Layout":
-        lifted, words = markup.lift_tags(source), dict[str, Code | str]()
+    def of(cls, source: Segment, keep: Sequence[str] = ()) -> "Layout":
+        lifted, words = markup.lift_tags(source, keep), dict[str, Code | str]()
         _check_size(lifted)
 
         def marker(item: Code | str) -> str:
@@ -36,10 +38,11 @@ class Layout:
             else part
             for part in lifted.parts()
         )
-        text, accelerator = markup.take_accelerator(segment.text)
-        if segment.codes or not accelerator:
-            return cls(segment, words, "")
-        return cls(Segment(text), words, accelerator)
+        if segment.codes:
+            return cls(segment, words)
+        label, shortcut = markup.take_shortcut(segment.text)
+        text, accelerator = markup.take_accelerator(label)
+        return cls(Segment(text), words, accelerator, shortcut)
 
     def has_code_inside(self, start: int, end: int) -> bool:
         text = self.segment.text
@@ -54,6 +57,7 @@ class Layout:
         """From a translation of `segment` that has its codes, one in the source's own markup."""
         if self.accelerator:
             target = Segment(markup.put_accelerator(target.text, self.accelerator))
+        target = Segment(target.text + self.shortcut, target.codes)
         if self.words:
             runs = (
                 MARKER.split(part) if isinstance(part, str) else [part] for part in target.parts()
@@ -69,12 +73,13 @@ class Layout:
 def plain_pair(source: Segment, target: Segment) -> tuple[str, str]:
     """A unit as `Layout` would show it to the model."""
     source, target = without_invisibles(source), without_invisibles(target)
-    if not source.codes and not any(map(source.text.__contains__, "<&_~")):
+    if not source.codes and not any(map(source.text.__contains__, "<&_~{")):
         return source.text, target.text
     layout = Layout.of(source)
     markers = {_identity(item): marker for marker, item in layout.words.items()}
     parts = markup.lift_tags(target).parts()
     text = "".join(p if isinstance(p, str) else markers.get(_identity(p), "") for p in parts)
+    text = text.rpartition("\t")[0] or text if layout.shortcut else text
     return layout.segment.text, text.replace(layout.accelerator[:1], "", 1)
 
 

@@ -1,14 +1,24 @@
 """Markup that is written into a text itself: tags and accelerator keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import regex
 
+from dejadit.text import placeholders
 from dejadit.text.segment import Code, CodeKind, Segment, build
 from dejadit.text.words import UNSPACED, words
 
 CODE_ELEMENTS = {"code", "codeph", "kbd", "samp", "var", "tt", "filepath"}
 _TAG = regex.compile(r"""<(/?)([\w:.-]+)(?:[\s:](?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)?(/?)>""")
+# Other pairs: GCC's quotation marks, and the sections of Mustache and Handlebars.
+_PAIRED = regex.compile(
+    r"%%(*SKIP)(*FAIL)|%(?:<(?!\w+>[\d.]*[a-z])|(>))|\{\{ ?(?:[#^]|(/)) ?([\w.-]+)[^{}]*\}\}"
+)
+_BRACKETED = regex.compile(placeholders.BRACKETED)
+_SHORTCUT = regex.compile(
+    r"(?:\t|\\t)(?:(?:(?:Ctrl|Alt|Shift|Cmd|Meta|Win)[+-])+\S+|F\d\d?|Del|Delete|Ins|Esc|Enter)\Z"
+)
+_FIRST_KEPT = -1_000_000
 _VOID = {"br", "hr", "img", "wbr"}
 _ACCELERATOR = regex.compile(
     r"(?<![&\p{Lu}\d])&(?!#?\w+;)(?=\p{L})|(?<=\p{Lu})&(?!\w+;)(?=\p{Ll})"  # Not R&D or &amp;
@@ -17,12 +27,18 @@ _ACCELERATOR = regex.compile(
 )
 _LONGEST_LABEL = 80
 
+_Mark = tuple[int, int, CodeKind, int]  # Its start, its end, and its code's kind and number.
 
-def lift_tags(segment: Segment) -> Segment:
-    """Turn the text's own well-formed tags into codes. `lower_tags` turns them back."""
-    if "<" not in segment.text:
+
+def lift_tags(segment: Segment, keep: Sequence[str] = ()) -> Segment:
+    """Turn the text's own well-formed tags into codes, and what the `keep` patterns match.
+
+    `lower_tags` turns them back.
+    """
+    if not (keep or "<" in segment.text or "{{" in segment.text):
         return segment
     marks = sorted(_tags(segment.text), key=lambda mark: mark[0])
+    marks = _with_kept(marks, segment, keep) if keep else marks
     if any(start < code.offset < end for start, end, *_ in marks for code in segment.codes):
         return segment
     events = [(code.offset, code.offset, code) for code in segment.codes]
@@ -42,12 +58,35 @@ def lower_tags(segment: Segment) -> Segment:
     return build(p.data if isinstance(p, Code) and p.id < 0 else p for p in segment.parts())
 
 
-def _tags(text: str) -> Iterable[tuple[int, int, CodeKind, int]]:
+def _with_kept(marks: list[_Mark], segment: Segment, keep: Sequence[str]) -> list[_Mark]:
+    taken = [(a, b) for a, b, *_ in marks] + [(code.offset,) * 2 for code in segment.codes]
+    for pattern in keep:
+        for start, end in (found.span() for found in regex.finditer(pattern, segment.text)):
+            if start < end and all(end <= a or b <= start for a, b in taken):
+                marks.append((start, end, CodeKind.STANDALONE, len(taken) - _FIRST_KEPT))
+                taken.append((start, end))
+    return sorted(marks, key=lambda mark: mark[0])
+
+
+def _found_tags(text: str) -> Iterable[tuple["regex.Match[str]", bool, str, bool]]:
+    """Each with whether it closes, its name, and whether it is empty. None is in a placeholder."""
+    others = [(m, bool(m[1] or m[2]), f"%{m[3]}", False) for m in _PAIRED.finditer(text)]
+    tags = [(m, bool(m[1]), m[2].lower(), bool(m[3])) for m in _TAG.finditer(text)]
+    inside = bytearray(len(text))
+    for found in _BRACKETED.finditer(text) if "{" in text or "`" in text else ():
+        inside[found.start() + 1 : found.end()] = b"\1" * (len(found[0]) - 1)
+    end = 0
+    for tag in sorted(others + tags, key=lambda each: each[0].start()):
+        if tag[0].start() >= end and not inside[tag[0].start()]:
+            end = tag[0].end()
+            yield tag
+
+
+def _tags(text: str) -> Iterable[_Mark]:
     """A tag with no partner, such as <name>, is a placeholder and stays in the text."""
-    marks: list[tuple[int, int, CodeKind, int]] = []
+    marks: list[_Mark] = []
     opened: list[tuple[str, int, int, int]] = []
-    for number, tag in enumerate(_TAG.finditer(text), 1):
-        closing, name, empty = tag[1], tag[2].lower(), tag[3]
+    for number, (tag, closing, name, empty) in enumerate(_found_tags(text), 1):
         if empty or name in _VOID:
             marks.append((*tag.span(), CodeKind.STANDALONE, number))
         elif not closing:
@@ -71,6 +110,12 @@ def untagged_words(text: str) -> list[str]:
     return words(take_accelerator(text)[0])
 
 
+def take_shortcut(label: str) -> tuple[str, str]:
+    """A menu item, and the keys after its tab."""
+    found = _SHORTCUT.search(label[-30:]) if "\t" in label or "\\" in label else None
+    return (label.removesuffix(found[0]), found[0]) if found else (label, "")
+
+
 def take_accelerator(label: str) -> tuple[str, str]:
     """A label without its marker, and the marker with its key: "Save &As" has "&A"."""
     if len(label) > _LONGEST_LABEL or sum(map(label.count, "&_~")) - label.count(" & ") != 1:
@@ -84,7 +129,7 @@ def take_accelerator(label: str) -> tuple[str, str]:
 def put_accelerator(label: str, accelerator: str) -> str:
     """On the same key if the label has it, else on its first letter."""
     marker, key = accelerator[0], regex.escape(accelerator[1])
-    skip = r"(?:%[\w$.(]+\)?|\{[^}]*\}|<[^>]*>)(*SKIP)(*FAIL)|"
+    skip = rf"(?:{placeholders.OPAQUE}|%[\w$.(]+\)?[a-z]?|<[^>]*>)(*SKIP)(*FAIL)|"
     for pattern in (rf"\b{key}", key, rf"[\p{{L}}--{UNSPACED}--\p{{Hangul}}]"):
         if found := regex.search(skip + pattern, label, regex.V1 | regex.IGNORECASE):
             return label[: found.start()] + marker + label[found.start() :]

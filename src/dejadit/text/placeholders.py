@@ -8,19 +8,34 @@ import regex
 # No space flag: "50% of" is prose, and so is the German "50 %ig".
 _PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[a-zA-Z@]"
 _PROSE = r"%[A-Z_]{3}|(?<=\d)%\p{L}{2}|(?<=\d )%\p{Ll}{3}"
-PRINTF = regex.compile(rf"%%(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?!\w)")
+# These start like a printf placeholder: Symfony's, Ruby's and Apple's.
+_NAMED = r"%[a-z_][\w.]{2,}%(?![\w%(])|%<\w+>[-+#\d.]*[a-zA-Z]|%(?:\d+\$)?#@[\w.]+@|%arg\b"
+PRINTF = regex.compile(rf"(?:%%|{_NAMED})(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?!\w)")
+ADDRESS = (
+    r"(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
+    r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+)
+BRACKETED = (
+    r"\{\{\{[^{}]*\}\}\}|\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|(?::[\w:.-]+:)?(?:``.+?``|`[^`]+`_{0,2})"
+)
 # These are long or hard to spell, so a model reads a stand-in for them.
 OPAQUE = (
-    r"\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|`[^`]+`|&#?\w+;|\$\(\w+\)|\$[A-Za-z_]\w*\$?|%[A-Z_]{3,}%?"
-    r"|\[X\d+X\]|%%|[\U00108000-\U0010FFFD]"
-    r"|(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
-    r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+    rf"{BRACKETED}|{_NAMED}|&#?\w+;|\$t\((?:[^()]|\([^()]*\))*\)|\$\(\w+\)|\$[A-Za-z_]\w*\$?"
+    r"|%[A-Z_]{3,}%?|\[X\d+X\]|%[%<>]|[\U00108000-\U0010FFFD]"
+    rf"|{ADDRESS}|\b__[A-Za-z]\w*?__\b"
+    r"|(?<![^\s(\[\"'“„«‘’>#])(?::[A-Za-z_]\w*+(?:[\w-]*:)?|@:?[A-Za-z_]\w*+(?:\.\w+)*)"
+)
+# The placeholder that holds a plural message's number.
+COUNT = regex.compile(
+    r"\{#\}|\{\{ ?\.?[cC]ount ?\}\}|%?\{(?:n|count|num\w*|0)?\}|%count%|%arg\b|:count\b"
+    r"|%(?:\d\$|\(\w+\))?\d*(?:ll|[hlzq])?[diu]"
 )
 FIRST_MARKER = 0x108000  # Private characters, each of which holds the place of an inline code.
 MARKER = regex.compile("([\U00108000-\U0010fffd])")
 _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
+_ATOM = regex.compile(rf"{_ANY.pattern}|<[^<>\s][^<>]*>")
 # Most text holds none of these, and this is far quicker to rule out.
-may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|://|www\.|\[X").search
+may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|:[/A-Za-z_]|www\.|\[X|__").search
 _POSITION = regex.compile(r"^%(\d+)\$")
 
 
@@ -33,6 +48,11 @@ def locate(text: str, names: Sequence[str] = ()) -> Iterable["regex.Match[str]"]
     if names:
         return regex.finditer(rf"(?<!\d)(?:{'|'.join(names)})(?!\d)|{_ANY.pattern}", text)
     return _ANY.finditer(text, concurrent=False) if may_hold(text) else ()
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Of all that no code may be put inside."""
+    return [found.span() for found in _ATOM.finditer(text, concurrent=False)]
 
 
 def unnumbered(placeholder: str) -> str:
@@ -71,10 +91,23 @@ def number_arguments(source: str, target: str) -> str:
     return PRINTF.sub(numbered, target)
 
 
+def without_strays(source: str, target: str) -> str:
+    """Beside placeholders, a lone percent sign or brace would be read as the start of another."""
+    own = without(source)
+    if PRINTF.search(source) and "%" not in own:
+        target = regex.sub(rf"(?:{_ANY.pattern})(*SKIP)(*FAIL)|%", "%%", target)
+    if "{" not in own and "}" not in own:
+        target = regex.sub(rf"(?:{_ANY.pattern})(*SKIP)(*FAIL)|[{{}}]", "", target)
+    # In an ICU message, an apostrophe before one of these would start a quotation.
+    if not regex.search("'[<{#]", source):
+        target = regex.sub(rf"(?:{_ANY.pattern})(*SKIP)(*FAIL)|(?<!')'(?=[<{{])", "’", target)
+    return target
+
+
 def as_format(source: str, target: str, numbered: bool) -> str:
     """With lone percent signs doubled, and with no "%2$s" unless the program knows that form."""
     target = (
-        regex.sub(rf"(?:%%|{_PRINTF})(*SKIP)(*FAIL)|%", "%%", target)
+        regex.sub(rf"(?:%%|%[<>]|{_PRINTF})(*SKIP)(*FAIL)|%", "%%", target)
         if "% " not in source
         else target
     )

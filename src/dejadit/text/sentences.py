@@ -1,7 +1,7 @@
 """Cutting text into pieces that a model can translate. Joined, the pieces are the text again."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import regex
 import sentencex
@@ -83,3 +83,18 @@ def halve(sentence: str) -> tuple[str, str]:
             middle = min(ends, key=lambda end: abs(end - len(sentence) // 2))
             break
     return sentence[:middle], sentence[middle:]
+
+
+def spread(text: str, sizes: Sequence[int]) -> list[str]:
+    """In parts of about these proportions, cut between words, and after a comma if one is near."""
+    pattern = r"\S+\s*" if len(text.split()) >= len(sizes) else r"\X\s*"
+    ends, parts, start = [found.end() for found in regex.finditer(pattern, text)][:-1], [], 0
+    for number in range(1, len(sizes)):
+        ideal = len(text) * sum(sizes[:number]) / sum(sizes)
+        free = [end for end in ends[: len(ends) - len(sizes) + number + 1] if end > start]
+        cut = min(
+            free, key=lambda end: abs(end - ideal) - 8 * (text[end - 2] in ",;:"), default=start
+        )
+        parts.append(text[start:cut].strip() or "…")
+        start = cut
+    return [*parts, text[start:].strip()]

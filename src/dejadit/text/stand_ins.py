@@ -28,7 +28,6 @@ _CHUNK = regex.compile(
     regex.V1,
 )
 _MARKERS = regex.compile(f"{placeholders.MARKER.pattern}+")
-_COUNT = regex.compile(r"\{#\}|\{(?:n|count|num\w*|0)?\}|%(?:\d\$|\(\w+\))?\w*[diu]")
 _NEAR = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
 _NEAR |= {"ß": "ss", "ı": "i", "đ": "d", "™": "", "®": "", "©": "", "℠": "", "…": "..."}
 _NEAR |= dict.fromkeys("–—‑‐−", "-") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'")
@@ -86,7 +85,9 @@ def protect(
     unusual = placeholders.may_hold(text) or "<" in text or "  " in text
     if not unusual and all(map(spells, set(text))):
         return Protected(sentence, text)
-    count = _COUNT.search(text) if number is not None and str(number) not in text else None
+    count = (
+        placeholders.COUNT.search(text) if number is not None and str(number) not in text else None
+    )
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     before, chunks, after = _peel(list(_chunks(text, spells, respell and not count)))
     letter = _free_letter(text)
@@ -194,4 +195,6 @@ def _respelt(chunk: _Chunk, spells: Spells) -> str:
 
 def _padding(left: str, right: str, made_up: bool) -> tuple[bool, bool]:
     """A made-up name must not run into the words beside it."""
-    return made_up and left[-1:].isalnum(), made_up and (right[:1].isalnum() or right[:1] == "%")
+    return made_up and (left[-1:].isalnum() or left[-1:] == "%"), made_up and (
+        right[:1].isalnum() or right[:1] == "%"
+    )

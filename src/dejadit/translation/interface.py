@@ -11,6 +11,7 @@ from dejadit.result import Result
 class Sentence(NamedTuple):
     text: str
     number: int | None = None  # What its count placeholder stands for, in a plural form.
+    limit: int | None = None  # The most characters that its translation should have.
 
 
 class SentenceTranslator(Protocol):

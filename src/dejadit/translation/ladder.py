@@ -6,7 +6,7 @@ next try joins the running batch, and the steps still read from top to bottom.
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,8 +15,10 @@ from dejadit.decoding.request import Decoding, Request
 from dejadit.guards.base import Remedy
 from dejadit.guards.checker import Checker
 from dejadit.methods.base import Method, Plain, Plan
+from dejadit.models.runtime.interface import Tokens
 from dejadit.result import Result, copied, join
 from dejadit.text import address
+from dejadit.text.restoring import restore
 from dejadit.text.sentences import halve
 from dejadit.text.stand_ins import Protected, with_terms
 from dejadit.text.words import has_letters, split_margins
@@ -24,16 +26,17 @@ from dejadit.translation.interface import Sentence
 from dejadit.translation.judging import Attempt, Judge
 from dejadit.translation.pinning import Pinner
 
-_MOST_PINS, _PINNED_BEAM, _WIDE_BEAM = 12, 3, 4
+_MOST_PINS, _PINNED_BEAM, _WIDE_BEAM, _WIDEST_BEAM = 12, 3, 4, 12
 _severity = operator.attrgetter("severity")
 
 
 class _Retry(NamedTuple):
-    """What a further try does about the form of address."""
+    """What a further try does about the form of address, or about length."""
 
     readdresses: str = ""
     lead: tuple[str, str] | None = None
     unwanted: Sequence[str] = ()
+    fits: Callable[[Tokens], bool] | None = None
 
 
 _FIRST_TRY = _Retry()
@@ -47,7 +50,7 @@ class Ladder:
     checker: Checker
 
     def climb(self, sentence: Sentence, protected: Protected, plan: Plan) -> Decoding[Result]:
-        """Revise, pin, halve, readdress, widen, drop the memory. The least faulty is kept."""
+        """Revise, pin, halve, readdress, widen, drop the memory, shorten."""
         best = yield from self._attempt(protected, plan, self.beam)
         if Remedy.HALVE in best.remedies:
             return (yield from self._in_halves(sentence))
@@ -69,7 +72,19 @@ class Ladder:
                 cautious, method, beam, retry._replace(unwanted=best.unwanted)
             )
             best = min(best, again, key=_severity)
+        if sentence.limit and len(best.result.target) > sentence.limit:
+            best = yield from self._shortened(protected, sentence.limit, best)
         return best.result
+
+    def _shortened(self, sentence: Protected, limit: int, best: Attempt) -> Decoding[Attempt]:
+        """The best of a wide search's outputs that fits, if it has no more faults."""
+
+        def fits(tokens: Tokens) -> bool:
+            return len(restore(sentence, self.codec.text(tokens)).text) <= limit
+
+        other = yield from self._again(sentence, self.method, _WIDEST_BEAM, _Retry(fits=fits))
+        is_better = len(other.result.target) <= limit and other.severity <= best.severity
+        return other if is_better else best
 
     def _attempt(
         self, sentence: Protected, plan: Plan, beam: int, retry: _Retry = _FIRST_TRY
@@ -79,10 +94,14 @@ class Ladder:
         banned = [tokens[0] for tokens in spellings if len(tokens) == 1]
         if not sentence.has_words():
             return judge.without_model()
-        output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
+        output = yield (
+            request := _with_beam(replace(plan.request, banned=banned, fits=retry.fits), beam)
+        )
         while better := (yield from plan.revise(output)):
             plan = better
-            output = yield (request := _with_beam(replace(plan.request, banned=banned), beam))
+            output = yield (
+                request := _with_beam(replace(plan.request, banned=banned, fits=retry.fits), beam)
+            )
         pinned: list[str] = []
         review = judge.review(plan.read(output), request, output)
         for _ in range(_MOST_PINS if self.codec.model.takes_pins else 0):

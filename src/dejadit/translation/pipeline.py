@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from dejadit import progress
-from dejadit.guards.checker import Checker
+from dejadit.guards.checker import Checker, broken_codes
 from dejadit.memory.memory import Memory
-from dejadit.result import Result, copied
+from dejadit.result import Result, copied, untranslated
 from dejadit.text.layout import Layout
-from dejadit.text.segment import without_invisibles
+from dejadit.text.placeholders import without_strays
+from dejadit.text.segment import build, without_invisibles
 from dejadit.translation import splitting
 from dejadit.translation.interface import SentenceTranslator
 from dejadit.translation.markup.messages import Message
@@ -37,12 +38,16 @@ class Pipeline:
         if messages := [m for q in queries if q not in known and (m := Message.of(q, target))]:
             inner = self._segments([q for message in messages for q in message.queries()], exact)
             known |= {message.query: message.assemble(inner) for message in messages}
-        layouts = {query: Layout.of(query.segment) for query in queries if query not in known}
+        layouts = {
+            query: Layout.of(query.segment, self.check.keep)
+            for query in queries
+            if query not in known
+        }
         split = {q: splitting.sentences(q, layout, source, exact) for q, layout in layouts.items()}
         done = self._sentences([s for each in split.values() for s in each], exact)
         parts = {query: [part for s in each for part in done[s]] for query, each in split.items()}
         for query, result in rebuild(layouts, parts, self.translator).items():
-            known[query] = exact.in_place_of(result, [query, *split[query]])
+            known[query] = exact.in_place_of(self._safe(query, result), [query, *split[query]])
         return known
 
     def _sentences(
@@ -61,7 +66,17 @@ class Pipeline:
             q: [done.get(s) or copied(s.text) for s in each] for q, each in parts.items()
         }
 
+    def _safe(self, query: Query, result: Result) -> Result:
+        """The last word on codes: a translation that would break its program is not given."""
+        if result.is_copy:
+            return result
+        source, parts = query.segment, result.segment.parts()
+        target = build(without_strays(source.text, p) if isinstance(p, str) else p for p in parts)
+        if not (broken := broken_codes(source, target, self.check.languages, self.check.keep)):
+            return replace(result, target=target.text, codes=target.codes)
+        return untranslated(source, broken[0])
+
     def _checked(self, query: Query, clean: Query, result: Result) -> Result:
-        faults = [] if result.is_copy else self.check(clean.segment, result.segment)
+        faults = [] if result.is_copy else self.check(clean.segment, result.segment, query.limit)
         warnings = list(dict.fromkeys([*result.warnings, *(fault.message for fault in faults)]))
         return replace(result, source=query.segment.text, warnings=warnings)

@@ -20,6 +20,8 @@ def repair(source: str, text: str, faults: Sequence[Fault] = ()) -> str:
         text = regex.sub(rf"(?<={regex.escape(count)})-(?=\w++(?!-))", " ", text)
     if (label := LIST_NUMBER.match(source)) and label[1] not in text[: label.end() + 1]:
         text = label[0] + text
+    if source.endswith("::"):  # It opens a block of code in reStructuredText.
+        text = text.rstrip(" :.\xa0") + ("" if source[-3:-2] != " " else " ") + "::"
     first = next(iter(text.split()), "")
     if source[0].isupper() and first.islower() and first not in source:
         text = text[0].upper() + text[1:]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dejadit.guards.checker import Checker
+from dejadit.guards.checker import Checker, broken_codes
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.result import Result
@@ -13,14 +13,16 @@ from dejadit.text.languages import is_other_region
 from dejadit.text.segment import CodeKind, Segment, tag_fault, with_codes_of
 from dejadit.text.words import split_margins, words
 
+_WORSE = 1000  # A broken placeholder, than any number of broken terms.
 _DISPUTED = "The memory has other translations in other contexts; this is the newest."
-_OVERRULED = "The memory's exact match breaks the glossary, so it was adapted."
+_OVERRULED = "The memory's exact match breaks the glossary or a placeholder, so it was adapted."
 
 
 class Query(NamedTuple):
     segment: Segment
     context: str = ""
     number: int | None = None  # For a plural form: a number that it serves.
+    limit: int | None = None  # The most characters that its translation may have.
 
 
 class ExactMatches:
@@ -57,7 +59,9 @@ class ExactMatches:
         return replace(result, warnings=[_OVERRULED, *result.warnings])
 
     def _broken(self, result: Result) -> int:
-        return self._checker.broken_terms(result.source, result.target)
+        checker, texts = self._checker, (result.source, result.target)
+        broken = broken_codes(Segment(texts[0]), Segment(texts[1]), checker.languages, checker.keep)
+        return checker.broken_terms(*texts) + _WORSE * bool(broken)
 
 
 def look_up(

@@ -14,7 +14,9 @@ from dejadit.translation.reuse import ExactMatches, Query
 
 def sentences(query: Query, layout: Layout, language: str, exact: ExactMatches) -> list[Query]:
     texts = split_sentences(layout.segment.text, base(language))
-    found = [query._replace(segment=Segment(text)) for text in texts]
+    found = [
+        Query(Segment(text), query.context, query.number, _share(query, text)) for text in texts
+    ]
     # A memory may write "4." as "(4)", which shows only where a sentence follows the number.
     numbered = exact.memories and len(texts) > 1 and LIST_NUMBER.fullmatch(texts[0])
     if numbered and has_words(texts[1]) and not exact.find(found[1:2]):
@@ -22,10 +24,20 @@ def sentences(query: Query, layout: Layout, language: str, exact: ExactMatches) 
     return found
 
 
+def _share(query: Query, text: str) -> int | None:
+    """A part's share of a limit on length."""
+    return query.limit and query.limit * len(text) // max(len(query.segment.text), 1)
+
+
 def parts(sentence: Query, translator: Callable[[], SentenceTranslator]) -> list[Sentence]:
     text = sentence.segment.text
     fitting = split_to_fit(text, translator().fits) if has_words(text) else [text]
-    return [Sentence(s, sentence.number) for part in fitting for s in split_margins(part) if s]
+    return [
+        Sentence(s, sentence.number, _share(sentence, s))
+        for part in fitting
+        for s in split_margins(part)
+        if s
+    ]
 
 
 def has_words(text: str) -> bool:

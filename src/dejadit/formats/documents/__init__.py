@@ -14,7 +14,8 @@ from dejadit.formats.registry import endings, format_of
 
 def reader_name(path: Path) -> str:
     if not (name := format_of(path).document):
-        raise DejaditError(f"Cannot translate {path}. The formats are {endings('document')}.")
+        advice = f"The formats are {endings('document')}. Give plain text on standard input."
+        raise DejaditError(f"Cannot translate {path}. {format_of(path).advice or advice}")
     return name
 
 

@@ -14,7 +14,7 @@ from dejadit.text import plurals
 from dejadit.text.languages import parse_tag
 from dejadit.text.segment import CodeKind, Segment, build
 
-_KINDS = ("string", "string-array", "plurals")
+_KINDS = ("string", "string-array", "plurals", "item")
 _SPECIAL = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|(")|([ \t\r\n]+)', re.DOTALL)
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 _FOLDER = re.compile(r"values-(?:b\+([\w+]+)|([a-z]{2,3})(?:-r([A-Z]{2}))?)(?:-.*)?")
@@ -23,11 +23,11 @@ _FOLDER = re.compile(r"values-(?:b\+([\w+]+)|([a-z]{2,3})(?:-r([A-Z]{2}))?)(?:-.
 def read(options: ReadOptions) -> Document:
     file, slots = _load(options.path), list[Slot]()
     for node in file.root.elements(*_KINDS):
-        if node.get("translatable") == "false":
+        if not _is_translated(node):
             continue
         if node.name == "plurals" and options.target:
             slots += _plural_slots(file, node, options.target)
-        elif node.name == "string":
+        elif node.name in ("string", "item"):
             slots += _slot(file, node, node.get("name"))
         else:
             slots += [slot for key, item in _items(node).items() for slot in _slot(file, item, key)]
@@ -42,6 +42,11 @@ def read(options: ReadOptions) -> Document:
         return file.save()
 
     return Document(slots, save, (language, None), merge=_merge)
+
+
+def _is_translated(node: Node) -> bool:
+    is_text = node.name != "item" or node.get("type") == "string"
+    return is_text and node.get("translatable") != "false"
 
 
 def _load(path: Path) -> XmlFile:
@@ -108,7 +113,8 @@ def _slot(file: XmlFile, node: Node, key: str) -> Iterator[Slot]:
         def fill(target: Segment, mark: Mark) -> None:
             file.set_content(node, _write(inline, target))
 
-        yield Slot(key, inline.segment(), fill, None, key, file.source.line(node.opening.start))
+        line, note = file.source.line(node.opening.start), file.comment_before(node)
+        yield Slot(key, inline.segment(), fill, None, key, line, note=note)
 
 
 def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
@@ -126,14 +132,22 @@ def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
         file.source.replace(Span(first.opening.start, last.closing.end), *pieces[1:])
 
     for name, numbers in forms.items():
-        one = items.get("one")
-        singular = one and 1 in numbers and len(forms) > 1 and (numbers == [1] or "%" in one.text())
-        item = one if one and singular else items.get("other", last)
-        inline, key = _read(file, item), f"{node.get('name')}[{name}]"
+        other, one = items.get("other", last), items.get("one")
+        inline, key = _read(file, other), f"{node.get('name')}[{name}]"
+        item, source = other, inline.segment()
+        if one and 1 in numbers:
+            single = _read(file, one)
+            text = plurals.source_for(
+                numbers, len(forms), single.segment().marked(), source.marked()
+            )
+            if text == single.segment().marked():
+                item, inline, source = one, single, single.segment()
+            elif not source.codes and not single.segment().codes:
+                item, source = one, Segment(text)
         line, number = file.source.line(item.opening.start), plurals.example(numbers, len(forms))
         yield Slot(
             key,
-            inline.segment(),
+            source,
             functools.partial(fill, name, inline),
             None,
             key,
@@ -149,7 +163,7 @@ def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
     ours = {_identity(node): node for node in old.root.elements(*_KINDS)}
     for node in new.root.elements(*_KINDS):
         mine = ours.pop(_identity(node), None)
-        if node.get("translatable") == "false":
+        if not _is_translated(node):
             continue
         if mine is None:
             old.add_after(elements[-1], new.raw(node.span))

@@ -31,6 +31,11 @@ class Block(NamedTuple):
     text: SourceText
     span: Span
     kind: str = ""  # Such as "h2" or "li". It is the same in every language's file.
+    variant: str = ""  # What else than its own text decides how it is written.
+
+
+class Unwritable(Exception):
+    """From `fill`: however the translation is written, it would read back as something else."""
 
 
 @dataclass(eq=False)
@@ -48,6 +53,9 @@ class Slot:
     number: int | None = None  # For a plural form: a number that it serves.
     block: Block | None = None
     previous: str = ""  # The source that a draft was made for, where the file says so.
+    note: str = ""  # For translators.
+    limit: int | None = None  # The most characters that its translation may have.
+    continues: "Slot | None" = None  # The slot in which its sentence begins or goes on.
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class ReadOptions:
     source: str | None = None
     target: str | None = None
     columns: tuple[str | None, str | None] = (None, None)  # A sheet's source and target.
+    linked: frozenset[str] = frozenset()  # The fragments that other pages link to.
 
 
 class Changes(NamedTuple):

@@ -48,21 +48,35 @@ def read(options: ReadOptions) -> Document:
     page = Page(source, Span(0, len(source.text)), options.target)
     declared = page.language and parse_tag(source.text[slice(*page.language)].strip("\"'"))
     return Document(
-        page.slots, partial(source.save, True), named=declared or None, parts={"": source}
+        page.slots,
+        partial(source.save, "xmlcharrefreplace"),
+        named=declared or None,
+        parts={"": source},
     )
 
 
 def _escape(text: str) -> str:
-    return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
+    """A template's own expressions stay as they are."""
+    parts = enumerate(re.split(r"(\{\{.*?\}\}|\{%.*?%\})", text))
+    return "".join(
+        p if n % 2 else html.escape(p, False).replace("\xa0", "&nbsp;") for n, p in parts
+    )
 
 
 class Page(HTMLParser):
     """The slots of a stretch of HTML."""
 
-    def __init__(self, source: SourceText, span: Span, target: str | None = None) -> None:
+    def __init__(
+        self, source: SourceText, span: Span, target: str | None = None, text: str = ""
+    ) -> None:
+        """`text` is what to read in the span's place, and has its length."""
         super().__init__()
         self._target = target
-        self._source, self._text = source, source.text[span.start : span.end]
+        self._source, self._text = source, text or source.raw(span)
+        self._start = span.start
+        self._paused: list[
+            tuple[list[str], str, int]
+        ] = []  # For each translate="yes" inside a "no".
         self._starts = [span.start, *(span.start + m.end() for m in re.finditer("\n", self._text))]
         self._events: list[tuple[str, str, int]] = []
         self._kept: list[str] = []  # The element being skipped, once for each level of it.
@@ -94,6 +108,17 @@ class Page(HTMLParser):
         values, text = dict(attrs), self.get_starttag_text() or ""
         empty = tag in _VOID or text.endswith("/>")
         shielded = values.get("translate") == "no" or "notranslate" in (values.get("class") or "")
+        if (
+            self._kept
+            and values.get("translate") == "yes"
+            and not empty
+            and self._kept[0] not in _KEPT
+        ):
+            self._paused.append((self._kept, tag, 0))
+            self._kept = []
+            self._note("atom", "!")
+        if self._paused and not (self._kept or empty) and tag == self._paused[-1][1]:
+            self._paused[-1] = (*self._paused[-1][:2], self._paused[-1][2] + 1)
         start = self._note("atom" if empty or shielded or tag in _KEPT else "open", tag)
         if not (self._kept or shielded):
             self._add_attributes(tag, values, text, start)
@@ -103,9 +128,16 @@ class Page(HTMLParser):
     handle_startendtag = handle_starttag
 
     def handle_endtag(self, tag: str) -> None:
-        self._note("close", tag)
+        start = self._note("close", tag)
         if tag in self._kept:
             self._kept.pop()
+        elif self._paused and not self._kept and tag == self._paused[-1][1]:
+            kept, _, depth = self._paused.pop()
+            if depth > 1:
+                self._paused.append((kept, tag, depth - 1))
+            else:
+                self._events.append(("atom", "!", self._source.text.index(">", start) + 1))
+                self._kept = kept
 
     def handle_data(self, data: str) -> None:
         self._note("text", "")
@@ -139,20 +171,23 @@ class Page(HTMLParser):
             elif (tag, name) == ("html", "lang"):
                 self.language = span
 
+    def _read(self, start: int, end: int) -> str:
+        return self._text[start - self._start : end - self._start]
+
     def _write(self, span: Span, *pieces: Piece) -> None:
         self._source.replace(span, *pieces)
         if self.language and self._target:
             self._source.replace(self.language, f'"{self._target}"')
 
     def _add_run(self, run: list[_Token], before: _Token | None, after: _Token | None) -> None:
-        text = self._source.text
-        if not any(token.kind == "text" and text[slice(*token.span)].strip() for token in run):
+        if not any(token.kind == "text" and self._read(*token.span).strip() for token in run):
             return
-        whole = trimmed(text, Span(run[0].span.start, run[-1].span.end))
+        start, text = run[0].span.start, self._read(run[0].span.start, run[-1].span.end)
+        whole = Span(*(start + offset for offset in trimmed(text, Span(0, len(text)))))
         inline, opened = Inline(self._source), dict[str, list[int]]()
         for number, (kind, name, span) in enumerate(run):
             if kind == "text":
-                raw = text[max(span.start, whole.start) : min(span.end, whole.end)]
+                raw = self._read(max(span.start, whole.start), min(span.end, whole.end))
                 inline.parts.append(html.unescape(raw))
             elif kind == "open":
                 opened.setdefault(name, []).append(number)

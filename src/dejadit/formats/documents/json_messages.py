@@ -3,48 +3,55 @@
 import functools
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from dejadit.errors import DejaditError
 from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
-from dejadit.formats.documents.source_text import SourceText, Span
+from dejadit.formats.documents.json_tree import Value, load
+from dejadit.formats.documents.messages import is_identifier, key_of
+from dejadit.formats.documents.source_text import SourceText
+from dejadit.text import plurals
 from dejadit.text.languages import header_language
 from dejadit.text.segment import Segment
 
-MAX_DEPTH = 100
-_FILLER = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
+_FORM = re.compile(rf"(.*(?<!_ordinal)_)({'|'.join(plurals.NAMES)})")
 
 
-@dataclass
-class _Value:
-    start: int  # Of its key, in an object.
-    span: Span
-    text: str | None = None
-    members: dict[str, "_Value"] = field(default_factory=dict)
+class _Message(NamedTuple):
+    path: tuple[str, ...]
+    value: Value
+    parent: Value
+    note: str
 
 
 def read(options: ReadOptions) -> Document:
-    source, root = _load(options.path)
+    source, root = load(options.path)
     escaped = "\\u" in source.text and source.text.isascii()
 
-    def fill(span: Span, target: Segment, mark: Mark) -> None:
-        source.replace(span, json.dumps(target.text, ensure_ascii=escaped))
+    def slot(message: _Message, text: str, pieces: Callable[[str], None]) -> Slot:
+        def fill(target: Segment, mark: Mark) -> None:
+            pieces(json.dumps(target.text, ensure_ascii=escaped))
 
-    slots = [
-        Slot(
-            key,
-            Segment(value.text or ""),
-            functools.partial(fill, value.span),
-            None,
-            key,
-            source.line(value.start),
-        )
-        for key, value in _messages(root, ())
-    ]
+        key, line = key_of(message.path), source.line(message.value.start)
+        locked = is_identifier(message.path, text)
+        return Slot(key, Segment(text), fill, None, key, line, locked, note=message.note)
+
+    slots: list[Slot] = []
+    for message in _messages(root, (), root, ""):
+        forms = _forms(message, options.target) if options.target else {}
+        name = message.path[-1] if message.path else ""
+        for added in (
+            n for n in forms if n not in message.parent.members and name.endswith("_other")
+        ):
+            add = functools.partial(_add, source, message, added)
+            slots.append(
+                slot(message._replace(path=(*message.path[:-1], added)), forms[added].source, add)
+            )
+            slots[-1].number = forms[added].number
+        text = forms[name].source if name in forms else message.value.text or ""
+        slots.append(slot(message, text, functools.partial(source.replace, message.value.span)))
+        slots[-1].number = forms[name].number if name in forms else None
 
     def save() -> bytes:
         if (locale := root.members.get("@@locale")) and options.target and source.is_edited():
@@ -54,59 +61,41 @@ def read(options: ReadOptions) -> Document:
     return Document(slots, save, merge=_merge, named=header_language(options.path.stem))
 
 
-def _load(path: Path) -> tuple[SourceText, _Value]:
-    source = SourceText.read(path)
-    try:
-        json.loads(source.text)
-    except json.JSONDecodeError as error:
-        raise source.error(error.pos, f"the JSON is cut off or malformed ({error.msg}).") from error
-    except (RecursionError, ValueError) as error:
-        raise DejaditError(f"{path} is nested too deep, or holds an endless number.") from error
-    return source, _parse(source, _skip(source.text, 0), 0)
+def _forms(message: _Message, language: str) -> dict[str, plurals.Form]:
+    """By key, the target language's forms of the i18next plural that it belongs to."""
+    found = _FORM.fullmatch(message.path[-1]) if message.path else None
+    siblings = {n: message.parent.members.get(found[1] + n) for n in plurals.NAMES} if found else {}
+    given = {name: each.text for name, each in siblings.items() if each and each.text is not None}
+    if not (found and plurals.is_group(given)):
+        return {}
+    return {found[1] + form.name: form for form in plurals.forms_for(given, language)}
 
 
-def _skip(text: str, position: int) -> int:
-    return _FILLER.match(text, position).end()  # type: ignore[union-attr]
+def _add(source: SourceText, before: _Message, name: str, value: str) -> None:
+    start = before.value.start
+    lead = source.text[max(start - 200, 0) : start]
+    colon = source.text[start : before.value.span.start].rpartition('"')[2]
+    member = json.dumps(name, ensure_ascii=False) + colon + value
+    source.insert(start, member, ",", lead[len(lead.rstrip()) :] or " ")
 
 
-def _parse(source: SourceText, start: int, depth: int) -> _Value:
-    """Find where each value stands, in text that is known to be valid."""
-    text = source.text
-    if text[start] not in "{[":
-        leaf, end = _DECODER.raw_decode(text, start)
-        return _Value(start, Span(start, end), leaf if isinstance(leaf, str) else None)
-    if depth >= MAX_DEPTH:
-        raise source.error(start, f"values are nested over {MAX_DEPTH} deep.")
-    members: dict[str, _Value] = {}
-    position = _skip(text, start + 1)
-    while text[position] not in "}]":
-        key, end = (
-            _DECODER.raw_decode(text, position)
-            if text[start] == "{"
-            else (str(len(members)), position)
-        )
-        value = members[key] = _parse(source, _skip(text, end), depth + 1)
-        value.start, position = position, _skip(text, value.span.end)
-    return _Value(start, Span(start, position + 1), None, members)
-
-
-def _key(path: tuple[str, ...]) -> str:
-    return "/".join(part.replace("~", "~0").replace("/", "~1") for part in path)
-
-
-def _messages(value: _Value, path: tuple[str, ...]) -> Iterator[tuple[str, _Value]]:
+def _messages(value: Value, path: tuple[str, ...], parent: Value, note: str) -> Iterator[_Message]:
     if value.text is not None:
-        yield _key(path), value
+        yield _Message(path, value, parent, note)
     # Chrome's and FormatJS's entries hold notes beside the message, and so do ARB's "@" keys.
     inner = [key for key in ("message", "defaultMessage") if key in value.members]
     noted = path and inner and set(value.members) - set(inner) <= {"description", "placeholders"}
     for key in inner if noted else value.members:
         if not key.startswith("@") and key != "$schema":
-            yield from _messages(value.members[key], (*path, key))
+            about = value if noted else value.members.get(f"@{key}")
+            described = about.members.get("description") if about else None
+            yield from _messages(
+                value.members[key], (*path, key), value, (described and described.text) or ""
+            )
 
 
 def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
-    (old, old_root), (new, new_root) = _load(existing), _load(translated)
+    (old, old_root), (new, new_root) = load(existing), load(translated)
     text = _Merge(old, new, changes).value(old_root, new_root, (), in_array=False)
     if text != old.raw(old_root.span):
         old.replace(old_root.span, text)
@@ -120,7 +109,7 @@ class _Merge(NamedTuple):
     new: SourceText
     changes: Changes
 
-    def value(self, ours: _Value, theirs: _Value, path: tuple[str, ...], in_array: bool) -> str:
+    def value(self, ours: Value, theirs: Value, path: tuple[str, ...], in_array: bool) -> str:
         own, fresh = self.old.raw(ours.span), self.new.raw(theirs.span)
         shapes = {text[0] if text[0] in "{[" else "" for text in (own, fresh)}
         if own in ('""', "null") or (own[0] in "{[" and not ours.members):
@@ -134,13 +123,11 @@ class _Merge(NamedTuple):
         # What stands beside an array's messages must move with them.
         return (
             fresh
-            if _key(path) in self.changes.written or (in_array and theirs.text is None)
+            if key_of(path) in self.changes.written or (in_array and theirs.text is None)
             else own
         )
 
-    def _container(
-        self, ours: _Value, theirs: _Value, path: tuple[str, ...], in_array: bool
-    ) -> str:
+    def _container(self, ours: Value, theirs: Value, path: tuple[str, ...], in_array: bool) -> str:
         members = sorted(ours.members.items(), key=lambda member: member[1].start)
         ends = [ours.span.start + 1, *(value.span.end for _, value in members)]
         gaps = [self.old.text[end : v.start] for end, (_, v) in zip(ends, members, strict=False)]
@@ -166,6 +153,6 @@ class _Merge(NamedTuple):
         )
         return self.old.text[ours.span.start] + inner + self.old.text[ends[-1] : ours.span.end]
 
-    def _is_dropped(self, value: _Value, path: tuple[str, ...]) -> bool:
-        keys = [key for key, _ in _messages(value, path)]
+    def _is_dropped(self, value: Value, path: tuple[str, ...]) -> bool:
+        keys = [key_of(each.path) for each in _messages(value, path, value, "")]
         return bool(keys) and all(key in self.changes.dropped for key in keys)

@@ -1,128 +1,112 @@
-"""Markdown, as CommonMark reads it, with tables. Code and front matter stay as they are."""
+"""Markdown, as CommonMark reads it, with what documentation sites add."""
 
+import html
 import itertools
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from dejadit.formats.documents import front_matter, markdown_blocks
 from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.html import Page
-from dejadit.formats.documents.inline import Inline
+from dejadit.formats.documents.markdown_anchors import ANCHORS, Anchors, fragments_in
+from dejadit.formats.documents.markdown_inline import Dialect, Prose, remember_links
 from dejadit.formats.documents.source_text import SourceText, Span
-from dejadit.text.segment import ANCHOR, CodeKind, Segment
-
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\r?\n.*?\n(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL
-)
-_MARKUP = re.compile(r"[\\*`\[\]|]|(?<!\w)_|_(?!\w)|<(?=[A-Za-z/])|&(?=#?\w+;)")
-_BLOCK_START = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+]\s|[#>]))")
-# Tasks, notes, ids.
-_KEPT = re.compile(r"(^\[[ xX]\] |\[\^[^\]\s]+\]:?|^\[![A-Z]+\]| ?\{#[\w-]+\}$)")
-_TAG = re.compile(r"<(/?)(\w+)[^>]*?(/?)>")
+from dejadit.text.segment import CodeKind, Segment
 
 
-def read(options: ReadOptions) -> Document:
+def read(options: ReadOptions, is_mdx: bool = False) -> Document:
     source = SourceText.read(options.path)
-    front = _FRONT_MATTER.match(source.text)
-    position = front.end() if front else 0
-    later = (start for start in source.line_starts if start > position)
-    starts = [position, *later, len(source.text)]
-    parser = MarkdownIt("commonmark", {"store_labels": True}).enable(["table", "strikethrough"])
-    parser.normalizeLink = parser.normalizeLinkText = str  # type: ignore[assignment,method-assign]
-    slots: list[Slot] = []
-    tokens = parser.parse(source.text[position:])
-    for opening, token in zip([None, *tokens], tokens, strict=False):
-        if token.map and token.type == "html_block":
-            slots += Page(source, Span(starts[token.map[0]], starts[token.map[1]])).slots
-        elif token.map and token.type == "inline" and token.content:
-            room = Span(max(position, starts[token.map[0]]), starts[token.map[1]])
-            if lines := _locate(source.text, token.content, room):
-                whole = source.text[starts[token.map[0]] : room.end].rstrip("\r\n")
-                span = Span(starts[token.map[0]], starts[token.map[0]] + len(whole))
-                block = Block(source, span, opening.tag if opening else "")
-                slots += _slots(block, token, lines)
-                position = lines[-1].end
+    slots, start = front_matter.read(source)
+    slots += _Body(source, start, is_mdx, options.linked).slots()
     return Document(slots, source.save, parts={"": source})
 
 
-def _locate(text: str, content: str, room: Span) -> list[Span]:
-    """The parser gives a block's lines but not its columns, so each line is looked for."""
-    lines, position = [], room.start
-    for line in content.split("\n"):
-        pattern = re.escape(line.strip()).replace(r"\|", r"\\?\|")
-        if not (found := re.compile(pattern).search(text, position, room.end)):
-            return []
-        lines.append(Span(*found.span()))
-        position = found.end()
-    return lines
+class _Body:
+    def __init__(
+        self, source: SourceText, start: int, is_mdx: bool, linked: frozenset[str]
+    ) -> None:
+        self._source, self._position = source, start
+        self._starts = [start, *(s for s in source.line_starts if s > start), len(source.text)]
+        self._dialect = Dialect(markdown_blocks.parser(is_mdx), {}, is_mdx, source)
+        self._anchors = Anchors(linked | fragments_in(source.text))
+        remember_links(self._dialect.markdown)
 
+    def slots(self) -> Iterator[Slot]:
+        markdown, tokens = self._dialect.markdown, list[Token]()
+        text = re.sub(r"\r\n?", "\n", self._source.text[self._position :])
+        markdown.block.parse(text, markdown, self._dialect.environment, tokens)
+        for opening, token in zip([None, *tokens], tokens, strict=False):
+            if not (token.map and token.content):
+                continue
+            room = Span(self._starts[token.map[0]], self._starts[token.map[1]])
+            if token.type == "html_block":
+                yield from Page(self._source, room, text=self._without_prefixes(room, token)).slots
+            elif token.type == "inline":
+                kind = token.tag or (opening.tag if opening else "")
+                if lines := self._locate(token, room, kind):
+                    self._position = lines[-1].end
+                    whole = self._source.raw(room).rstrip("\r\n")
+                    block = Block(self._source, Span(room.start, room.start + len(whole)), kind)
+                    yield self._slot(block, token.content, lines)
 
-def _slots(block: Block, token: Token, lines: list[Span]) -> Iterator[Slot]:
-    source, inline = block.text, Inline(block.text)
-    breaks = (source.text[a.end : b.start] for a, b in itertools.pairwise(lines))
-    _walk(inline, token.children or [], breaks, [])
+    def _without_prefixes(self, room: Span, token: Token) -> str:
+        """With spaces in the place of the marks of the quotations and lists that it is in."""
+        lines, own = self._source.raw(room).split("\n"), token.content.split("\n")
+        sizes = (
+            max(len(line.rstrip()) - len(inner.strip()), 0)
+            for line, inner in zip(lines, [*own, ""], strict=False)
+        )
+        return "\n".join(" " * size + line[size:] for line, size in zip(lines, sizes, strict=False))
 
-    def fill(target: Segment, mark: Mark) -> None:
-        pieces = inline.write(target, lambda text: _MARKUP.sub(r"\\\g<0>", text))
-        if isinstance(target.parts()[0], str):  # It must not turn into a list or a heading.
-            pieces[0] = _BLOCK_START.sub(r"\1\\", str(pieces[0]))
-        source.replace(Span(lines[0].start, lines[-1].end), *pieces)
+    def _locate(self, token: Token, room: Span, kind: str) -> list[Span]:
+        """The parser gives a block's lines but not its columns, so each line is looked for."""
+        lines, position = [], max(self._position, room.start)
+        for line in map(str.strip, token.content.split("\n")):
+            pattern = re.escape(line).replace(r"\|", r"\\?\|")
+            if "rest" in token.meta:
+                pattern = f"(?={re.escape(token.meta['rest'])}[ \t\r]*$){pattern}"
+            elif kind == "p":
+                pattern += r"(?=[^\S\n]*$)"
+            if not (
+                found := re.compile(pattern, re.MULTILINE).search(
+                    self._source.text, position, room.end
+                )
+            ):
+                return []
+            lines.append(Span(*found.span()))
+            position = found.end()
+        return lines
 
-    yield Slot("", inline.segment(), fill, line=source.line(lines[0].start), block=block)
+    def _slot(self, block: Block, content: str, lines: list[Span]) -> Slot:
+        source, span, kind = self._source, Span(lines[0].start, lines[-1].end), block.kind
+        line, is_heading = source.line(span.start), kind[0] == "h"
+        if kind == markdown_blocks.ATTRIBUTE:
 
+            def fill_value(target: Segment, mark: Mark) -> None:
+                source.replace(span, html.escape(target.text, False).replace('"', "&quot;"))
 
-def _walk(
-    inline: Inline, tokens: list[Token], breaks: Iterator[str], opened: list[tuple[Token, int]]
-) -> None:
-    for token in tokens:
-        key = len(inline.parts)
-        if token.type in ("text", "text_special"):
-            for number, part in enumerate(_KEPT.split(token.content)):
-                if number % 2:
-                    inline.code(CodeKind.STANDALONE, (key, number), part, type=ANCHOR)
-                else:
-                    inline.parts.append(part)
-        elif token.type == "softbreak":
-            next(breaks, "")
-            inline.parts.append(" ")
-        elif token.type == "image":
-            inline.code(CodeKind.OPEN, key, "![")
-            _walk(inline, token.children or [], breaks, [])
-            inline.code(CodeKind.CLOSE, key, _link_end(token, "src"))
-        elif token.nesting > 0:
-            opened.append((token, key))
-            inline.code(
-                CodeKind.OPEN, key, {"": "[", "autolink": "<"}.get(token.markup, token.markup)
+            return Slot("", Segment(html.unescape(content)), fill_value, line=line, block=block)
+        own = ANCHORS.match(content)[0] if is_heading else ""  # type: ignore[index]
+        breaks = [source.text[a.end : b.start] for a, b in itertools.pairwise(lines)]
+        prose = Prose(self._dialect, content[len(own) :], breaks)
+        anchors = own or (self._anchors.of(content, _shown(prose.segment)) if is_heading else "")
+
+        def fill(target: Segment, mark: Mark) -> None:
+            text = prose.written(
+                target, kind in ("th", "td"), kind == "p" or block.span.start == span.start
             )
-        elif token.nesting < 0:
-            first, key = opened.pop()
-            closing = {"": _link_end(first, "href"), "autolink": ">"}.get(
-                token.markup, token.markup
-            )
-            inline.code(CodeKind.CLOSE, key, closing)
-        else:
-            _add_atom(inline, token, breaks)
+            is_same = target.text.lower() == prose.segment.text.lower() and not own
+            source.replace(span, "" if is_same else anchors, text)
+
+        return Slot("", prose.segment, fill, line=line, block=block._replace(variant=anchors))
 
 
-def _add_atom(inline: Inline, token: Token, breaks: Iterator[str]) -> None:
-    key, content = len(inline.parts), token.content
-    if token.type == "hardbreak":
-        gap = next(breaks, "\n")
-        inline.code(CodeKind.STANDALONE, key, gap if gap.startswith(" ") else "\\" + gap)
-    elif token.type == "code_inline":
-        pad = " " * ("`" in content[:1] + content[-1:])
-        inline.code(CodeKind.STANDALONE, key, token.markup + pad + content + pad + token.markup)
-    elif (tag := _TAG.fullmatch(content)) and not tag[3] and tag[2].lower() not in ("img", "br"):
-        inline.code(CodeKind.CLOSE if tag[1] else CodeKind.OPEN, tag[2].lower(), content)
-    else:
-        inline.code(CodeKind.STANDALONE, key, content)
-
-
-def _link_end(token: Token, address: str) -> str:
-    if label := token.meta.get("label"):
-        return f"][{label.lower()}]"
-    target, title = str(token.attrs.get(address, "")), str(token.attrs.get("title", ""))
-    target = f"<{target}>" if " " in target or target.count("(") != target.count(")") else target
-    return f"]({target}" + (' "{}"'.format(title.replace('"', '\\"')) if title else "") + ")"
+def _shown(heading: Segment) -> str:
+    """With the text of its code spans."""
+    parts = heading.parts()
+    return "".join(
+        p if isinstance(p, str) else p.data * (p.kind is CodeKind.STANDALONE and p.data[0] == "`")
+        for p in parts
+    )

@@ -1,9 +1,11 @@
-"""Taking a paragraph from one Office file into another."""
+"""What Office files share: their languages, and taking a paragraph from one into another."""
 
 import functools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+import langcodes
 
 from dejadit.formats.documents.base import Block, Document, Slot
 from dejadit.formats.documents.package import Package
@@ -52,3 +54,9 @@ class OfficeDocument(Document):
         )
         used = (style for text in self.parts.values() for style in _STYLE.findall(text.text))
         return {*re.findall(r'styleId="([^"]+)"', defined), *used}
+
+
+def proofing_tag(language: str) -> str:
+    """Office wants a region."""
+    full = langcodes.Language.get(language).maximize()
+    return f"{full.language}-{full.territory}"

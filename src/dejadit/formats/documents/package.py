@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 import zlib
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dejadit.errors import DejaditError
@@ -58,10 +59,14 @@ class Package:
             raise self._damaged("it has no main part")
         return names[0]
 
-    def save(self) -> bytes:
-        edited = {name: part for name, part in self._parts.items() if part.source.is_edited()}
-        if not edited:
+    def save(self, finish: Callable[[str], str] = str, finished: Iterable[str] = ()) -> bytes:
+        """If anything has changed, `finish` is applied to the text of the `finished` parts."""
+        if not any(part.source.is_edited() for part in self._parts.values()):
             return self._content
+        for source in (self.part(name).source for name in finished if name in self.names):
+            if (text := finish(before := source.render())) != before:
+                source.rewrite(text)
+        edited = {name: part for name, part in self._parts.items() if part.source.is_edited()}
         output = io.BytesIO()
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for name in self.names:

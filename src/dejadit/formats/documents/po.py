@@ -20,6 +20,8 @@ from dejadit.text import placeholders, plurals
 from dejadit.text.languages import compatible
 from dejadit.text.segment import Segment
 
+_LIMIT = re.compile(r"max-length:(\d{1,8})")
+
 
 def read(options: ReadOptions) -> Document:
     return _Catalogue(options).document()
@@ -74,7 +76,7 @@ class _Catalogue:
             numbers = self._forms[form] if form >= 0 else [1]
             yield Slot(
                 f"{context}\x04{message.msgid}\x04{form}".encode("unicode_escape").decode(),
-                Segment(message.msgid if numbers == [1] else message.msgid_plural),
+                Segment(gettext.form_source(message, numbers, len(texts))),
                 functools.partial(self._fill, message, place, texts, marks, form),
                 Segment(text) if text and not self._is_template else None,
                 gettext.form_context(context, form, len(texts)),
@@ -82,6 +84,8 @@ class _Catalogue:
                 reviewed="fuzzy" not in message.flags,
                 number=plurals.example(numbers, len(texts)),
                 previous=message.previous_msgid or "",
+                note=message.comment,
+                limit=next((int(m[1]) for m in map(_LIMIT.fullmatch, message.flags) if m), None),
             )
 
     def _fill(

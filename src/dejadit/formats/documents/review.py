@@ -17,12 +17,18 @@ def as_xliff(name: str, slots: Sequence[Slot], source: str, target: str) -> byte
         f'<file{about} datatype="plaintext"><body>',
     ]
     for slot in slots:
-        names = attributes(id=slot.key, resname=slot.context or None)
+        names = attributes(
+            id=slot.key,
+            resname=slot.context or None,
+            maxwidth=slot.limit,
+            size_unit=slot.limit and "char",
+        )
         lines.append(f'<trans-unit{names} xml:space="preserve">')
         lines.append(f"  <source>{_content(slot.source)}</source>")
         if slot.target:
             state = "translated" if slot.reviewed else "needs-review-translation"
             lines.append(f'  <target state="{state}">{_content(slot.target)}</target>')
+        lines += [f"  <note>{escape(slot.note)}</note>"] * bool(slot.note)
         lines.append("</trans-unit>")
     return "\n".join([*lines, "</body></file>", "</xliff>", ""]).encode()
 

@@ -111,7 +111,7 @@ class SourceText:
             position = span.end
         return "".join(pieces) + self.text[position : part.end]
 
-    def save(self, markup: bool = False) -> bytes:
+    def save(self, errors: str = "strict") -> bytes:
         """In the file's own encoding if that can hold the text, and else in UTF-8."""
         if not self._edits:
             return self._content
@@ -119,6 +119,6 @@ class SourceText:
         if self._content.startswith(codecs.BOM_UTF16_BE):
             return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         try:
-            return text.encode(self.encoding, "xmlcharrefreplace" if markup else "strict")
+            return text.encode(self.encoding, errors)
         except UnicodeEncodeError:
             return text.encode("utf-8-sig")

@@ -7,7 +7,7 @@ from dejadit.formats.documents.base import Block, Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xliff_inline import read_inline
-from dejadit.formats.documents.xliff_units import units
+from dejadit.formats.documents.xliff_units import limit_of, units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
 from dejadit.text.segment import Segment
@@ -48,6 +48,7 @@ class _Unit:
         }
         self._written: dict[str, list[Piece]] = {}
         self._review = False
+        self._note = " ".join(n.text() for n in node.elements("note") if n.get("from") != "dejadit")
 
     def slots(self, locked: bool) -> Iterator[Slot]:
         node = self._node
@@ -81,6 +82,8 @@ class _Unit:
                 locked or held or bool(trados and trados.get("locked") == "true"),
                 approved or (status in _REVIEWED and node.get("approved") != "no"),
                 block=Block(self._file.source, node.span),
+                note=self._note,
+                limit=limit_of(node) if len(self._sources) < 2 else None,
             )
 
     def _fill(

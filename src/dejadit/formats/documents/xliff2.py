@@ -7,7 +7,7 @@ from dejadit.formats.documents.base import Block, Mark, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Span
 from dejadit.formats.documents.xliff_inline import read_inline
-from dejadit.formats.documents.xliff_units import units
+from dejadit.formats.documents.xliff_units import limit_of, units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
 from dejadit.text.segment import Segment
@@ -26,7 +26,10 @@ def read(file: XmlFile, language: str | None) -> tuple[list[Slot], tuple[str | N
 def _slots(
     file: XmlFile, key: str, unit: Node, locked: bool, language: str | None
 ) -> Iterator[Slot]:
-    notes = _Notes(file, unit)
+    notes, limit = (
+        _Notes(file, unit),
+        limit_of(unit) if len(unit.elements("segment")) == 1 else None,
+    )
     spans: dict[str, bool] = {}  # Open <sm> markers that say whether to translate.
     for number, node in enumerate(unit.elements("segment", "ignorable")):
         original, existing = node.child("source"), node.child("target")
@@ -58,6 +61,8 @@ def _slots(
             held or state == "final",
             state in ("translated", "reviewed", "final"),
             block=Block(file.source, unit.span),
+            note=notes.others,
+            limit=limit,
         )
 
 
@@ -95,6 +100,10 @@ class _Notes:
         self._listed = unit.child("notes")
         self._earlier = (
             {n.get("category"): n for n in self._listed.elements()} if self._listed else {}
+        )
+        given = self._listed.elements() if self._listed else []
+        self.others = " ".join(
+            n.text() for n in given if not n.get("category").startswith("dejadit:")
         )
         self._texts = unit.elements("originalData", "segment", "ignorable")
 

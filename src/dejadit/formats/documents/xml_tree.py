@@ -100,6 +100,14 @@ class XmlFile:
         indent = re.search(r"\r?\n[ \t]*\Z", before)
         self.source.insert(node.closing.end, indent[0] if indent else "", *pieces)
 
+    def comment_before(self, node: Node) -> str:
+        before = self.source.text[max(node.opening.start - 1000, 0) : node.opening.start].rstrip()
+        return (
+            before.rpartition("<!--")[2][:-3].strip()
+            if before.endswith("-->") and "<!--" in before
+            else ""
+        )
+
     def remove(self, node: Node) -> None:
         """With the white space before it."""
         before = self.source.text[max(node.opening.start - 200, 0) : node.opening.start]
@@ -120,7 +128,7 @@ class XmlFile:
         )
 
     def save(self) -> bytes:
-        return self.source.save(markup=True)
+        return self.source.save("xmlcharrefreplace")
 
 
 class _Parser:

@@ -40,13 +40,16 @@ def _parts(segment: Segment, tags: Sequence[Code]) -> list[str | int]:
 
 
 def _shown(row: SegmentRow) -> JobSegment:
-    source = segment_rows.query_of(row).segment
+    source, context, _, limit = segment_rows.query_of(row)
     numbers = {code_id: n for n, code_id in enumerate(dict.fromkeys(c.id for c in source.codes), 1)}
     result = {k: v for k, v in (row.result or {}).items() if k not in ("target", "matches")}
     return JobSegment(
         number=row.number,
         state=row.state,
         due=row.due,
+        context=context,
+        note=segment_rows.note_of(row),
+        limit=limit,
         source=_parts(source, source.codes),
         target=_parts(segment_rows.target_of(row), source.codes),
         tags=[

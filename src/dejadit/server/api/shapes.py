@@ -125,6 +125,9 @@ class JobSegment(BaseModel):
     number: int
     state: Literal["machine", "kept", "locked", "edited", "confirmed"]
     due: bool
+    context: str
+    note: str = Field(description="The file's note for translators.")
+    limit: int | None = Field(description="The most characters that the file allows.")
     source: list[Part]
     target: list[Part]
     tags: list[Tag]

@@ -60,6 +60,8 @@ export function drawStatus(row, segment) {
   row.classList.toggle("due", segment.due);
   while (row.children[4]) row.children[4].remove();
   row.append(...segment.warnings.map((text) => element("div", { className: "warning" }, `⚠ ${text}`)));
+  const about = [segment.context, segment.note, segment.limit && `At most ${segment.limit} characters`].filter(Boolean);
+  if (about.length) row.append(element("div", { className: "about" }, about.join(" · ")));
 }
 
 export function readParts(node) {

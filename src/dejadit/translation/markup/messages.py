@@ -47,12 +47,17 @@ class Message:
 _COUNT = "{#}"  # A plural branch's "#" is a variable like any other.
 
 
+def _counted(text: str) -> str:
+    return text.replace(_COUNT, "#").replace("#", _COUNT)
+
+
 def _branches(
     choice: icu.Choice, query: Query, language: str
 ) -> Iterator[tuple[icu.Branch, Query]]:
     """With those that the target language needs and the source lacks, made from "other"."""
     forms = plurals.categories(language) if choice.kind == "plural" else {}
     given = {branch.selector for branch in choice.branches}
+    one = next((b for b in choice.branches if b.selector in ("one", "=1")), None)
     other = next((b for b in choice.branches if b.selector == "other"), choice.branches[-1])
     for branch in choice.branches:
         lacking = [name for name in forms if name not in given] if branch is other else []
@@ -61,14 +66,11 @@ def _branches(
         ]
         for each in (*made, branch):
             numbers = forms.get(each.selector, [])
-            text = (
-                other.text
-                if len(numbers) > 1 and "#" in other.text and "#" not in each.text
-                else each.text
-            )
-            text = (
-                text if choice.kind == "select" else text.replace(_COUNT, "#").replace("#", _COUNT)
-            )
+            text = each.text if choice.kind == "select" else _counted(each.text)
+            if 1 in numbers:
+                text = plurals.source_for(
+                    numbers, len(forms), one and _counted(one.text), _counted(other.text)
+                )
             # A model would read a made-up name for "#" as a name, and not as a count.
             number = (numbers or [5])[0] if _COUNT in text else None
             yield each, Query(Segment(text), query.context, number)

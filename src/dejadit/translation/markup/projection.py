@@ -4,12 +4,14 @@ A model never sees a pair of tags: the text reads better to it without them, and
 out broken. Each pair then goes around the run of target words that attends most to its own.
 """
 
+import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dejadit.arrays import Floats
+from dejadit.text import placeholders
 from dejadit.text.segment import Code, CodeKind, Segment, build
 from dejadit.text.words import WORD
 
@@ -51,6 +53,14 @@ class _Words:
             for side, spans in enumerate((self.source, self.target)):
                 spans += [(offsets[side] + w.start(), offsets[side] + w.end()) for w in found[side]]
             offsets = [offsets[0] + len(piece.source), offsets[1] + len(piece.target)]
+        # Each word of a placeholder stands for the whole of it, so that no code can go inside.
+        ends = [end for _, end in self.target]
+        for start, end in placeholders.spans("".join(piece.target for piece in pieces)):
+            first, last = bisect.bisect_right(ends, start), bisect.bisect_left(ends, end)
+            whole = self.target[first][0], self.target[last][1]
+            while first and self.target[first - 1][1] > whole[0]:
+                first -= 1
+            self.target[first : last + 1] = [whole] * (last + 1 - first)
 
     def inside(self, start: int, end: int) -> Floats:
         """For each target word, the share of its attention on the source between the offsets."""
@@ -128,10 +138,9 @@ def _place(
             continue
         covers = not (source[outer[0] : span[0]] + source[span[1] : outer[1]]).strip()
         first, last = (usable[0], usable[-1]) if covers else _best_run(shares[n], free)
-        free[first : last + 1] = False
-        spans[n] = _widen(
-            (words.target[first][0], words.target[last][1]), span, source, target, room, spans
-        )
+        start, end = words.target[first][0], words.target[last][1]
+        free &= np.array([b <= start or end <= a for a, b in words.target], bool)
+        spans[n] = _widen((start, end), span, source, target, room, spans)
     latest = room[0]  # Lone codes and empty pairs stay in order, outside the others.
     for n, node in enumerate(nodes):
         if n not in spans:
