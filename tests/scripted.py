@@ -1,5 +1,6 @@
 """A model that says what it is told to, with a real tokenizer and the real decoding loop."""
 
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,8 @@ class ScriptedModel(NeuralModel):
     def __init__(self, tokenizer, *replies):
         self.tokenizer, self.asked, self._derived = tokenizer, [], {}
         self.replies = [Reply(r) if isinstance(r, str) else r for r in replies]
-        texts = (text for reply in self.replies for text in reply[:2])
+        self._lead = tokenizer.vocabulary.fragment_lead + " "
+        texts = (self._lead + text for reply in self.replies for text in reply[:2])
         said = (token for text in texts for token in tokenizer.target.encode(text))
         self._tokens = list(dict.fromkeys([tokenizer.end, *said]))
         weights = np.zeros((len(tokenizer.pieces), WIDTH), np.float32)
@@ -37,8 +39,25 @@ class ScriptedModel(NeuralModel):
         return self
 
     def encode(self, sources, matches=()):
-        self.asked += [self.tokenizer.decode(source).partition(": ")[2] for source in sources]
-        return [(self.replies.pop(0), len(source), ()) for source in sources]
+        texts = [self.tokenizer.decode(source).partition(": ")[2] for source in sources]
+        self.asked += [text.removeprefix(self._lead) for text in texts]
+        self._last = [self.replies.pop(0) for _ in sources]
+        return [
+            self._state(reply, source) for reply, source in zip(self._last, sources, strict=True)
+        ]
+
+    def _state(self, reply, source):
+        """A fragment comes after a lead, which is also forced on the output."""
+        if self.tokenizer.decode(source).partition(": ")[2].startswith(self._lead):
+            first, second = (text and self._lead + text for text in reply[:2])
+            reply = reply._replace(first=first, second=second)
+        return reply, len(source), ()
+
+    @contextmanager
+    def forcing(self, pairs):
+        """It scores by the script of its last reply."""
+        states = [self._state(self._last[0], source) for source, _ in pairs]
+        yield self, self.advance(states, [[self.start, *target[:-1]] for _, target in pairs])
 
     def advance(self, states, tokens):
         rows = list(zip(states, tokens, strict=True))

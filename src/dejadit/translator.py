@@ -35,7 +35,7 @@ from dejadit.translation.reuse import Query, look_up
 
 if TYPE_CHECKING:
     from dejadit.files.aligning import Alignment
-    from dejadit.files.translating import FileOptions, FileReport, FileTranslation, Run
+    from dejadit.files.translating import FileOptions, FileReport, FileRun, FileTranslation
     from dejadit.formats.documents.base import Slot
     from dejadit.record.lock import Locks
     from dejadit.text.aligning.aligner import Scorer
@@ -124,15 +124,15 @@ class Translator:
         save([file])
         return file.report
 
-    def file_run(self, locks: "Locks | None" = None, sources: Iterable[Path] = ()) -> "Run":
-        from dejadit.files.translating import Run
+    def file_run(self, locks: "Locks | None" = None, sources: Iterable[Path] = ()) -> "FileRun":
+        from dejadit.files.translating import FileRun
         from dejadit.formats.documents.markdown_anchors import linked_fragments
         from dejadit.record.lock import Locks
 
         def is_known(slot: "Slot") -> bool:
             return bool(look_up(self.memories, [Query(slot.source)], self.languages.target))
 
-        return Run(
+        return FileRun(
             locks or Locks(), self.settings(), linked=linked_fragments(sources), is_known=is_known
         )
 

@@ -155,12 +155,12 @@ msgstr ""
 
 @pytest.mark.parametrize(
     ("language", "forms"),
-    [("de", "sp"), ("ru", "ppp"), ("pl", "spp"), ("ar", "pspppp"), ("ja", "p"), ("fr", "ppp")],
+    [("de", "sp"), ("ru", "cpp"), ("pl", "spp"), ("ar", "pspppp"), ("ja", "p"), ("fr", "cpp")],
 )
 def test_po_fills_every_plural_form(translated, tmp_path, language, forms):
     output = translated("a.pot", POT, languages=("en", language))
     catalogue = polib.pofile(output)
-    texts = {"s": "A PARCEL", "p": "%d PARCELS"}
+    texts = {"s": "A PARCEL", "c": "%d PARCEL", "p": "%d PARCELS"}
     assert list(catalogue[0].msgstr_plural.values()) == [texts[form] for form in forms]
     assert (catalogue[0].flags, catalogue[0].tcomment) == (
         ["fuzzy", "c-format"],
@@ -230,7 +230,8 @@ def test_html(translated):
 def test_markdown(translated):
     def page(c, soft):
         return (
-            f"---\ntitle: x\n---\n# {c('top')} #\n\n> - [ ] {c('one')} **{c('two')}**{soft}"
+            f"---\ntitle: {c('a page')}\nid: x\n---\n# {c('top')} #\n\n"
+            f"> - [ ] {c('one')} **{c('two')}**{soft}"
             f'[{c("link")}](a.md "t") `keep` ![{c("cat")}][r] 2\\*3  \n>   {c("end")}\n\n'
             f"```\nkeep\n```\n\n| {c('a')} | {c('b')} |\n|---|---|\n| {c('a')} | <http://a.b> |\n\n"
             f"<p>{c('raw')}</p>\n\n[r]: c.png\n"
@@ -398,7 +399,10 @@ def test_real_files(path, tmp_path):
     expected = {
         slot.key: capitals(slot.source) for slot in file.pending if slot.source.text.strip()
     }
-    if path.suffix == ".srt":  # Passages are wrapped anew, so only the whole can be compared.
+    if path.suffix in (
+        ".srt",
+        ".vtt",
+    ):  # Passages are wrapped anew, so only the whole can be compared.
         written, expected = (
             {"": Segment(" ".join(s.text for s in side.values()))} for side in (written, expected)
         )

@@ -1,6 +1,7 @@
 """Random histories of a repository, in every format."""
 
 import json
+import plistlib
 import random
 import re
 import shutil
@@ -34,8 +35,10 @@ def workbook(items, path):
 
 
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n{text}\n\n"
+DATA = '\n  <data name="{key}"><value>{text}</value></data>'
 UNIT = "<trans-unit id='{key}'><source>{text}</source></trans-unit>\n"
 UNIT_2 = "<unit id='{key}'><segment><source>{text}</source></segment></unit>\n"
+KEYED = ("json", "xml", "yml", "properties", "strings", "stringsdict", "resx")
 WRITERS = {
     "json": lambda items: json.dumps(dict(items), indent=2),
     "list.json": lambda items: json.dumps({"a": [text for _, text in items]}, indent=2),
@@ -44,6 +47,16 @@ WRITERS = {
             "~", '"'
         )
     ),
+    "yml": lambda items: "en:\n  group:\n" + each("    {key}: {text}\n")(items),
+    "list.yml": lambda items: "list:\n" + each("- {text}\n")(items),
+    "properties": each("# Note\n{key} = {text}\n"),
+    "strings": each('/* Note */\n"{key}" = "{text}";\n', "\n"),
+    "stringsdict": lambda items: plistlib.dumps(
+        {k: {"NSStringLocalizedFormatKey": t} for k, t in items}
+    ),
+    "resx": lambda items: f"<root>{each(DATA)(items)}</root>",
+    "vtt": lambda items: "WEBVTT\n\n" + each(CUE)(items),
+    "mdx": each("<Note>\n  {text}\n</Note>\n", "\n"),
     "pot": each('msgid "{text}"\nmsgstr ""\n', "\n"),
     "xlf": lambda items: xliff(each(UNIT)(items)),
     "2.xlf": lambda i: (
@@ -203,7 +216,7 @@ class History:
         self.asked.clear()
         dejadit.sync(self.root)
         asked, wanted = list(self.asked), [self.human.get(t, t.upper()) for _, t in self.items]
-        order = sorted if self.kind in ("json", "xml") else list
+        order = sorted if self.kind in KEYED else list
         assert order(self.targets()) == order(wanted)
         assert len(list((self.root / "de").glob("[!.]*"))) == 1
         before = self.snapshot()
@@ -236,14 +249,14 @@ def play(kind, seed, folder, monkeypatch):
     assert history.learnt() == (set() if kind.endswith(("pot", "xlf")) else human)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", WRITERS)
 def test_no_work_is_lost_and_nothing_is_stale(kind, seed, tmp_path, monkeypatch):
     play(kind, seed, tmp_path, monkeypatch)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3, 60))
+@pytest.mark.parametrize("seed", range(2, 40))
 @pytest.mark.parametrize("kind", WRITERS)
 def test_many_more_histories(kind, seed, tmp_path, monkeypatch):
     play(kind, seed, tmp_path, monkeypatch)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.files.saving import save
-from dejadit.files.translating import FileOptions, FileTranslation, Run
+from dejadit.files.translating import FileOptions, FileRun, FileTranslation
 from dejadit.formats.documents.base import Mark
 from dejadit.paths import StrPath
 from dejadit.record.facts import UNAPPROVED, By
@@ -21,7 +21,7 @@ def approve(
     language: str | None = None,
 ) -> int:
     """All of the file, or only the keys and lines that are named. Returns how many that was."""
-    path, run = Path(translation), Run()
+    path, run = Path(translation), FileRun()
     lock = run.locks.that_knows(path)
     known = lock.sections.get(lock.name(path), []) if lock and path.is_file() else []
     if not language and len(tags := sorted({each.languages.target for each in known})) > 1:

@@ -7,12 +7,12 @@ from pathlib import Path
 from dejadit.errors import DejaditError
 from dejadit.files.review_file import sentence_key, sentences
 from dejadit.files.saving import save
-from dejadit.files.translating import FileOptions, FileTranslation, Run
+from dejadit.files.translating import FileOptions, FileRun, FileTranslation
 from dejadit.formats import documents
 from dejadit.formats.documents.base import Mark, ReadOptions, Slot
 from dejadit.record.facts import By, text_digest
 from dejadit.record.output import State
-from dejadit.record.record import Record
+from dejadit.record.record import OutputRecord
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Code, Segment, build, stripped, tag_fault, with_codes_of
 
@@ -30,10 +30,10 @@ def merge_review(original: Path, review: Path, output: Path, options: FileOption
     source, target = reviewed.languages
     if not (reviewed.bilingual and source and target):
         raise DejaditError(f"{review} is not the XLIFF file of a review.")
-    run, report = Run(), MergeReport()
+    run, report = FileRun(), MergeReport()
     file = FileTranslation(original, output, Languages(source, target), options, run)
     targets = {text_digest(unit.target) for unit in reviewed.slots}
-    record = Record.of(
+    record = OutputRecord.of(
         run.locks, review, target, targets, {text_digest(u.source) for u in reviewed.slots}
     )
     offered = {fact.source for fact in record.facts.all}

@@ -11,7 +11,7 @@ from dejadit.formats.entry import Entry
 from dejadit.record.aligning import in_sentences
 from dejadit.record.bilingual import BilingualOutput
 from dejadit.record.opening import open_output
-from dejadit.record.output import Output, Setting
+from dejadit.record.output import FileOutput, Setting
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment, stripped
 from dejadit.text.sentences import sentences_of
@@ -31,7 +31,7 @@ def sentences(slot: Slot, language: str) -> list[Segment]:
 
 def review_output(
     document: Document, setting: Setting, path: Path, is_known: Callable[[Slot], bool]
-) -> Output:
+) -> FileOutput:
     """The input's own translations go in too, each marked as what it is."""
     reading = ReadOptions(path, *setting.languages)
     begun = (

@@ -42,7 +42,7 @@ class FileReport:
 
 
 @dataclass(frozen=True)
-class Run:
+class FileRun:
     """What the files of one run share."""
 
     locks: Locks = field(default_factory=Locks)
@@ -60,12 +60,12 @@ class FileTranslation:
         output: Path | None,
         languages: Languages,
         options: FileOptions,
-        run: Run | None = None,
+        run: FileRun | None = None,
         moved_from: Path | None = None,
     ) -> None:
         """`moved_from` is the earlier output, if that has another name."""
         self.report, self.languages = FileReport(source, output), languages
-        self.run, self._options = run or Run(), options
+        self.run, self._options = run or FileRun(), options
         reading = ReadOptions(
             source, *languages, (options.source_column, options.target_column), self.run.linked
         )

@@ -54,7 +54,7 @@ _FORMATS = (
     Format((".vtt",), "vtt"),
     Format((".rst",), advice="Translate the PO files that `sphinx-build -b gettext` writes."),
 )
-# Corpora are named like "train.en". Any other ending may be some syntax that translating would break.
+# Corpora are named like "train.en". Any other ending may be a syntax that translating breaks.
 _CORPUS = (".src", ".tgt", *(f".{tag}" for tag in COMMON if tag not in ("cs", "el", "pl", "sv")))
 _LINES, _UNKNOWN = Format((), "text", found_as=""), Format(())
 BY_ENDING = {ending: each for each in _FORMATS for ending in each.endings}

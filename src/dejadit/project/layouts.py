@@ -22,7 +22,7 @@ _PAGES = ("markdown", "mdx", "html")
 
 
 @dataclass
-class Layout:
+class FileLayout:
     source: str
     target: str
     exclude: list[str] = field(default_factory=list)
@@ -79,17 +79,17 @@ def _files(root: Path) -> Iterator[PurePosixPath]:
 
 def _layouts(
     path: PurePosixPath, language: str, files: Sequence[PurePosixPath]
-) -> Iterator[Layout]:
+) -> Iterator[FileLayout]:
     kind, text = format_of(Path(path)), str(path)
     own = "|".join(map(re.escape, spellings(language).values()))
     region = r"(?:[-_][A-Z]{2})?"
     if kind.document == "android":
         if path.parent.name == "values" and path.name == "strings.xml":
-            yield Layout(text, f"{path.parent}-{{lang_android}}/{path.name}")
+            yield FileLayout(text, f"{path.parent}-{{lang_android}}/{path.name}")
     elif kind.document == "xcstrings":
-        yield Layout(text, text)
+        yield FileLayout(text, text)
     elif kind.output_ending:
-        yield Layout(text, _catalogues(path, files))
+        yield FileLayout(text, _catalogues(path, files))
     elif kind.keyed or (
         kind.document == "po" and not any(format_of(Path(f)).output_ending for f in files)
     ):
@@ -105,12 +105,14 @@ def _layouts(
             )
             lang = "{lang_posix}" if is_posix else "{lang}"
             if name or not after.startswith("/"):
-                yield Layout(text, before + lang + after)
+                yield FileLayout(text, before + lang + after)
             else:
-                yield Layout(f"{before}{found[0]}/**/*{path.suffix}", f"{before}{lang}/{{path}}")
+                yield FileLayout(
+                    f"{before}{found[0]}/**/*{path.suffix}", f"{before}{lang}/{{path}}"
+                )
 
 
-def _bundles(files: Sequence[PurePosixPath]) -> Iterator[Layout]:
+def _bundles(files: Sequence[PurePosixPath]) -> Iterator[FileLayout]:
     """Java's and .NET's source files have no language in their names."""
     for path in files:
         lang = {"properties": "_{lang_posix}", "resx": ".{lang}"}.get(
@@ -119,7 +121,7 @@ def _bundles(files: Sequence[PurePosixPath]) -> Iterator[Layout]:
         target = f"{path.with_suffix('')}{lang}{path.suffix}"
         is_translation = re.search(rf"[._]{_TAG}\Z", path.stem)
         if lang and not is_translation and (path.stem in _USUAL or any(_languages(target, files))):
-            yield Layout(str(path), target)
+            yield FileLayout(str(path), target)
 
 
 def _catalogues(template: PurePosixPath, files: Sequence[PurePosixPath]) -> str:
@@ -140,7 +142,7 @@ def _catalogues(template: PurePosixPath, files: Sequence[PurePosixPath]) -> str:
     return next((choice for choice in choices if any(_languages(choice, files))), usual)
 
 
-def _docs(files: Sequence[PurePosixPath], language: str) -> Iterator[Layout]:
+def _docs(files: Sequence[PurePosixPath], language: str) -> Iterator[FileLayout]:
     pages = [
         f
         for f in files
@@ -151,13 +153,13 @@ def _docs(files: Sequence[PurePosixPath], language: str) -> Iterator[Layout]:
         others = [f"{top}/{name}" for name in sorted(folders) if _is_language(name)]
         beside = f"{{dir}}/{{stem}}.{{lang}}{suffix}"
         if language in folders:
-            yield Layout(f"{top}/{language}/**/*{suffix}", f"{top}/{{lang}}/{{path}}")
+            yield FileLayout(f"{top}/{language}/**/*{suffix}", f"{top}/{{lang}}/{{path}}")
         elif tags := sorted(set(_languages(beside, pages))):
-            yield Layout(
+            yield FileLayout(
                 f"{top}/**/*{suffix}", beside, [f"{top}/**/*.{tag}{suffix}" for tag in tags]
             )
         else:
-            yield Layout(f"{top}/**/*{suffix}", f"{top}/{{lang}}/{{path}}", others)
+            yield FileLayout(f"{top}/**/*{suffix}", f"{top}/{{lang}}/{{path}}", others)
 
 
 def _languages(target: str, files: Sequence[PurePosixPath]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dejadit.errors import DejaditError
 from dejadit.files.saving import save
-from dejadit.files.translating import FileOptions, FileTranslation, Run
+from dejadit.files.translating import FileOptions, FileRun, FileTranslation
 from dejadit.formats import documents
 from dejadit.formats.documents.base import ReadOptions
 from dejadit.formats.documents.markdown_anchors import linked_fragments
@@ -31,7 +31,7 @@ class _Sync:
     def __init__(self, config: Config, redo_drafts: bool) -> None:
         self._config, self._redo, self._jobs = config, redo_drafts, config.jobs()
         linked = linked_fragments({job.source for job in self._jobs})
-        self._run = Run(Locks(config.folder / LOCK), "", True, config.options.keep, linked)
+        self._run = FileRun(Locks(config.folder / LOCK), "", True, config.options.keep, linked)
         self._lock = self._run.locks.for_writing(config.folder, config.folder)
         self._seals, self._report = (
             Seals(self._lock, ascii((config.options.keep, sorted(linked)))),

@@ -5,25 +5,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dejadit.formats import bilingual, documents
-from dejadit.formats.documents.base import Block, Document, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, ReadOptions, Slot, SlotBlock
 from dejadit.record.facts import NOTHING, UNAPPROVED, By, Fact, key_digest, text_digest
 from dejadit.record.lock import stamp
-from dejadit.record.output import Outdated, Output, Setting, State, has_text, paired
-from dejadit.record.record import Record
+from dejadit.record.output import FileOutput, Outdated, Setting, State, has_text, paired
+from dejadit.record.record import OutputRecord
 
 _PEOPLE = (By.PERSON, By.REVIEW, By.MIXED)
 
 
-def record_of(document: Document, setting: Setting) -> Record:
+def record_of(document: Document, setting: Setting) -> OutputRecord:
     """That of the file which the setting names as existing."""
     if not setting.existing:
-        return Record()
+        return OutputRecord()
     targets = {text_digest(slot.target) for slot in document.slots}
     sources = {text_digest(slot.source) for slot in document.slots}
-    return Record.of(setting.locks, setting.existing, setting.languages.target, targets, sources)
+    return OutputRecord.of(
+        setting.locks, setting.existing, setting.languages.target, targets, sources
+    )
 
 
-class BilingualOutput(Output):
+class BilingualOutput(FileOutput):
     def __init__(
         self, document: Document, setting: Setting, reading: ReadOptions, content: bytes
     ) -> None:
@@ -31,7 +33,7 @@ class BilingualOutput(Output):
         self.document, self._setting, self._reading = document, setting, reading
         self._input, self._given = stamp(content), dict[State, str]()
         self._inputs_record = record_of(document, replace(setting, existing=setting.reading.path))
-        self.record = Record()
+        self.record = OutputRecord()
         self._earlier: Document | None = None
         pairs: Sequence[tuple[Slot | None, Slot | None]] = [(s, None) for s in document.slots]
         self._in_place = bool(setting.existing and setting.existing.samefile(setting.reading.path))
@@ -164,7 +166,7 @@ class BilingualOutput(Output):
 
     def content(self) -> bytes:
         """A unit that is carried over whole brings its notes and its finer states."""
-        adopt, blocks = self.document.adopt, defaultdict[Block | None, list[State]](list)
+        adopt, blocks = self.document.adopt, defaultdict[SlotBlock | None, list[State]](list)
         for state in self.states if adopt and self._carried else ():
             blocks[state.slot.block].append(state)
         sizes = Counter(slot.block for slot in (self._earlier.slots if self._earlier else ()))

@@ -60,7 +60,7 @@ def text_digest(segment: Segment | None, with_markup: bool = False) -> str:
     return digest("\0".join([segment.text, *marks]))
 
 
-class Facts:
+class FactIndex:
     """One file's, for looking up. After a merge in git, a key may have several."""
 
     def __init__(self, facts: Iterable[Fact] = ()) -> None:

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict, deque
 
 from dejadit.formats import bilingual, documents
-from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, KeyChanges, Mark, ReadOptions, Slot
 from dejadit.record.facts import NOTHING, By, Fact, key_digest, text_digest
-from dejadit.record.output import Outdated, Output, Setting, State, has_text
-from dejadit.record.record import Record
+from dejadit.record.output import FileOutput, Outdated, Setting, State, has_text
+from dejadit.record.record import OutputRecord
 from dejadit.text.segment import Segment, linked, with_known_codes
 
 # The target language may have plural forms that the source lacks.
@@ -15,9 +15,9 @@ _FORM = re.compile(r"(?:[_/](?:zero|one|two|few|many|other|plural)|_\d|\[[a-z]+\
 _ITEM = re.compile(r"(?:^|/)\d+(?:/|$)|\[\d+\]\Z")
 
 
-class KeyedOutput(Output):
+class KeyedOutput(FileOutput):
     def __init__(self, document: Document, setting: Setting) -> None:
-        self.document, self._setting, self.record = document, setting, Record()
+        self.document, self._setting, self.record = document, setting, OutputRecord()
         self.states = [State(slot) for slot in document.slots]
         self._sources = {slot.key: self.source_digest(slot) for slot in document.slots}
         self._unused: dict[str, Fact] = {}  # By key: what the source has no place for.
@@ -36,7 +36,9 @@ class KeyedOutput(Output):
         setting, targets = self._setting, {k: text_digest(s.source) for k, s in earlier.items()}
         assert setting.existing
         digests = set(targets.values()), set(self._sources.values())
-        self.record = Record.of(setting.locks, setting.existing, setting.languages.target, *digests)
+        self.record = OutputRecord.of(
+            setting.locks, setting.existing, setting.languages.target, *digests
+        )
         facts = {key: self._fact(key, target) for key, target in targets.items()}
         displaced: dict[str, deque[str]] = defaultdict(deque)
         for key, fact in facts.items():
@@ -98,7 +100,7 @@ class KeyedOutput(Output):
                 state.slot.fill(with_known_codes(state.slot.source, target), Mark("kept", 0, False))
         written = {state.slot.key for state in self.states if state.is_written}
         with documents.stored(existing, self.document.save()) as translated:
-            return merge(existing, translated, Changes(written, self._dropped))
+            return merge(existing, translated, KeyChanges(written, self._dropped))
 
     def facts(self, content: bytes) -> list[Fact]:
         written = documents.read_content(ReadOptions(self._setting.reading.path), content)

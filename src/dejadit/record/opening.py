@@ -12,9 +12,9 @@ from dejadit.record.bilingual import BilingualOutput
 from dejadit.record.facts import UNAPPROVED, key_digest, text_digest
 from dejadit.record.keyed import KeyedOutput
 from dejadit.record.lock import Locks
-from dejadit.record.output import Output, Setting, State
+from dejadit.record.output import FileOutput, Setting, State
 from dejadit.record.pages import PageOutput
-from dejadit.record.record import Record
+from dejadit.record.record import OutputRecord
 from dejadit.text.languages import Languages, header_language
 
 NOT_APPROVED = "it is machine output that nobody has approved"
@@ -26,7 +26,7 @@ def read_source(reading: ReadOptions, languages: Languages) -> Document:
     return document
 
 
-def open_output(document: Document, setting: Setting) -> Output:
+def open_output(document: Document, setting: Setting) -> FileOutput:
     if document.bilingual:
         return BilingualOutput(document, setting, setting.reading, read_bytes(setting.reading.path))
     return (KeyedOutput if document.merge else PageOutput)(document, setting)
@@ -65,7 +65,7 @@ def without_machine_output(
         yield from items
         return
     section = lock.section(path, languages.target) or lock.section(path, languages.source)
-    record = Record(lock, section, section.languages.target if section else languages.target)
+    record = OutputRecord(lock, section, section.languages.target if section else languages.target)
 
     def is_machine_output(entry: Entry) -> bool:
         """The sheet may be read in either direction."""

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.record.facts import UNAPPROVED, By, Fact, text_digest
 from dejadit.record.lock import Locks
-from dejadit.record.record import Record
+from dejadit.record.record import OutputRecord
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment, linked, with_known_codes
 
@@ -53,10 +53,10 @@ class Setting:
     afresh: bool = False  # Whether every translation is to be replaced.
 
 
-class Output(ABC):
+class FileOutput(ABC):
     document: Document
     states: list[State]
-    record: Record
+    record: OutputRecord
     others: Sequence[Outdated] = ()  # Those with no slot of their own.
     removed: Sequence[str] = ()  # Their keys, or their text.
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Block, Document, Slot
+from dejadit.formats.documents.base import Document, Slot, SlotBlock
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.record.facts import key_digest
 from dejadit.record.output import has_text, paired
@@ -23,7 +23,7 @@ class Chunk:
     """A block with its slots; or, with none, a piece of the layout between blocks."""
 
     part: str
-    block: Block
+    block: SlotBlock
     slots: list[Slot] = field(default_factory=list)
     lead: str = ""  # The white space before it.
     before: "Chunk | None" = None
@@ -41,7 +41,7 @@ class Chunk:
 
 def chunks_of(document: Document) -> list[Chunk]:
     found: list[Chunk] = []
-    slots: dict[SourceText, list[tuple[Block, Slot]]] = {
+    slots: dict[SourceText, list[tuple[SlotBlock, Slot]]] = {
         text: [] for text in document.parts.values()
     }
     for slot in document.slots:
@@ -56,7 +56,7 @@ def chunks_of(document: Document) -> list[Chunk]:
     return found
 
 
-def _blocks(part: str, slots: Sequence[tuple[Block, Slot]]) -> list[Chunk]:
+def _blocks(part: str, slots: Sequence[tuple[SlotBlock, Slot]]) -> list[Chunk]:
     """Blocks that overlap are one."""
     found: list[Chunk] = []
     for block, slot in sorted(slots, key=lambda each: (each[0].span.start, -each[0].span.end)):
@@ -76,7 +76,7 @@ def _with_layout(
         end = chunk.block.span.start if chunk else len(text.text)
         pieces = [Span(*found.span()) for found in _PIECE.finditer(text.text, position, end)]
         for span in [Span(position, end)] if whole and pieces else pieces:
-            yield Chunk(part, Block(text, span))
+            yield Chunk(part, SlotBlock(text, span))
         if chunk:
             yield chunk
             position = chunk.block.span.end

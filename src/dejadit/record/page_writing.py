@@ -48,7 +48,11 @@ class PageWriter:
         written: dict[str, list[tuple[Chunk, Chunk, str]]] = defaultdict(list)
         seen: set[Chunk] = set()
         for chunk, place in self._order(claims):
-            own = kept.get(chunk) if chunk is place else [(chunk, self._added(chunk, place))]
+            own = (
+                kept.get(chunk)
+                if chunk is place and (chunk in kept or not chunk.slots)
+                else [(chunk, self._added(chunk, place))]
+            )
             if own is None:
                 own = [(chunk, render[chunk.part](chunk.block.span))]
             written[place.part] += [(c, chunk, text) for c, text in own if c not in seen]
@@ -125,10 +129,10 @@ class PageWriter:
             for claim, is_layout in zip(self._claims, layout, strict=True)
             if self._heads[claim] is claim
         ]
-        place, own = self._chunks[0] if self._chunks else self._theirs[0], set(self._chunks)
+        place, own = next(iter(self._chunks), None), set(self._chunks)
         for item in merged(base, source, theirs):
             if found := ours.get(item.token) if isinstance(item.token, Claim) else item.chunk:
-                place = found if found in own else place
+                place = found if found in own or not place else place
                 yield found, place
 
     def _joined(self, part: str, written: Sequence[tuple[Chunk, Chunk, str]]) -> str:

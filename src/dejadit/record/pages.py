@@ -13,11 +13,11 @@ from dejadit.formats.documents.base import Document, Mark, Slot
 from dejadit.formats.documents.source_text import read_bytes
 from dejadit.record.facts import NOTHING, By, Fact, text_digest
 from dejadit.record.lock import stamp
-from dejadit.record.output import Outdated, Output, Setting, State, paired
+from dejadit.record.output import FileOutput, Outdated, Setting, State, paired
 from dejadit.record.page_layout import Chunk, chunks_of
 from dejadit.record.page_matching import Claim, claims, note_for
 from dejadit.record.page_writing import CONTINUED, PageWriter
-from dejadit.record.record import Record
+from dejadit.record.record import OutputRecord
 from dejadit.text.aligning.aligner import Piece, sure_beads
 from dejadit.text.segment import Segment, joined, linked
 
@@ -26,9 +26,9 @@ class Unmatched(DejaditError):
     """With no record, a file's segments cannot be told apart from its source's."""
 
 
-class PageOutput(Output):
+class PageOutput(FileOutput):
     def __init__(self, document: Document, setting: Setting) -> None:
-        self.document, self._setting, self.record = document, setting, Record()
+        self.document, self._setting, self.record = document, setting, OutputRecord()
         self.states = [State(slot) for slot in document.slots]
         self._chunks, by_slot = chunks_of(document), {state.slot: state for state in self.states}
         self._states = {slot: by_slot[slot] for chunk in self._chunks for slot in chunk.slots}
@@ -42,7 +42,9 @@ class PageOutput(Output):
         assert setting.existing
         slots = [slot for chunk in theirs for slot in chunk.slots]
         digests = ({text_digest(slot.source) for slot in side} for side in (slots, self._states))
-        self.record = Record.of(setting.locks, setting.existing, setting.languages.target, *digests)
+        self.record = OutputRecord.of(
+            setting.locks, setting.existing, setting.languages.target, *digests
+        )
         found = claims(self.record.facts.all or self._first_facts(slots), slots)
         self._assign([claim for claim in found if claim.fact.by is not By.LAYOUT])
         self._writer = PageWriter(

@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Set
 from pathlib import Path
 
-from dejadit.record.facts import By, Fact, Facts
+from dejadit.record.facts import By, Fact, FactIndex
 from dejadit.record.lock import Lock, Locks, Section
 
 
-class Record:
+class OutputRecord:
     def __init__(
         self, lock: Lock | None = None, section: Section | None = None, language: str = ""
     ) -> None:
         self._lock, self.section, self._language = lock, section, language
-        self.facts = Facts(section.facts if section else ())
+        self.facts = FactIndex(section.facts if section else ())
 
     @classmethod
     def of(
         cls, locks: Locks | None, path: Path, language: str, targets: Set[str], sources: Set[str]
-    ) -> "Record":
+    ) -> "OutputRecord":
         """`targets` and `sources` are the digests of its texts. They find it if it has moved."""
         if not (lock := locks and locks.that_knows(path)):
             return cls()

@@ -30,7 +30,7 @@ def categories(language: str) -> dict[str, list[int]]:
 
     try:
         rule = babel.Locale.parse(base(language)).plural_form
-        forms = {tag: [] for tag in rule.tags} | served_numbers(rule)
+        forms: dict[str, list[int]] = {tag: [] for tag in rule.tags} | served_numbers(rule)
     except babel.UnknownLocaleError:
         forms = {"one": [1], "other": [2, 3]}
     return {name: forms.get(name, []) for name in NAMES if name in forms or name == "other"}

@@ -68,9 +68,12 @@ class Protected:
         """A known translation of this sentence, as the model should write it."""
         before, after = (edge.strip() for edge in self.edges)
         target = target.strip().removeprefix(before).removesuffix(after).strip()
+        # Where the unit has another placeholder, that stands for the one that it lacks.
+        others = (p for p in placeholders.find(target) if p not in self.original and p[0] != "%")
         for stand_in in self.stand_ins:
-            if stand_in.original in target:
-                left, _, right = target.partition(stand_in.original)
+            is_lacking = stand_in.original not in target and placeholders.find(stand_in.original)
+            if (own := next(others, "") if is_lacking else stand_in.original) and own in target:
+                left, _, right = target.partition(own)
                 before, after = (" " * pad for pad in _padding(left, right, stand_in.made_up))
                 target = left + before + stand_in.text + after + right
         return target
@@ -144,7 +147,8 @@ def _chunks(text: str, spells: Spells, show_printf: bool) -> Iterator[_Chunk]:
     for found in _CHUNK.finditer(text):
         spelt = found[0] == " " if found.lastgroup == "space" else all(map(spells, found[0]))
         kind = found.lastgroup
-        if kind == "printf" and not (spelt and show_printf):
+        # A model would take the stop in "%.2f" for a decimal point, and translate it.
+        if kind == "printf" and not (spelt and show_printf and "." not in found[0]):
             kind = "token"
         chunk = _Chunk(found[0], kind, spelt and kind != "token")
         if held and all(not c.spelt and c.kind in (None, "token") for c in (held, chunk)):

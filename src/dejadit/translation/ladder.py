@@ -90,7 +90,10 @@ class Ladder:
         self, sentence: Protected, plan: Plan, beam: int, retry: _Retry = _FIRST_TRY
     ) -> Decoding[Attempt]:
         judge = Judge(self.checker, sentence, retry.readdresses)
-        spellings = map(self.codec.tokenizer.target.encode, retry.unwanted)
+        speller = self.codec.tokenizer.target
+        spellings = (
+            f(word) for word in retry.unwanted for f in (speller.encode, speller.encode_glued)
+        )
         banned = [tokens[0] for tokens in spellings if len(tokens) == 1]
         if not sentence.has_words():
             return judge.without_model()

@@ -4,7 +4,7 @@ import shutil
 import checkpoints
 import pytest
 import sacrebleu
-from conftest import MANUAL, SHARED, T5, needs_shared, shared_pairs, targets
+from conftest import MANUAL, SHARED, T5, needs_shared, pairs, shared_pairs, targets
 
 from dejadit import Memory, Options, Translator
 from dejadit.decoding.request import Output
@@ -33,7 +33,7 @@ def test_a_word_that_only_the_match_has_is_not_carried_over(pump_memory, transla
 @pytest.mark.parametrize("word", ["Dichtring", "Dichtringen"])
 def test_a_matchs_word_with_any_ending_is_decoded_again(pump_memory, translator, word):
     codec = translator.codec
-    (plan,) = translator.method.plan([codec.protect("Check the filter for damage.")])
+    (plan,) = translator.method.plan([codec.protect("Check the cable for damage.")])
 
     def output(text):
         tokens = tuple(codec.tokenizer.target.encode(text))
@@ -42,8 +42,8 @@ def test_a_matchs_word_with_any_ending_is_decoded_again(pump_memory, translator,
     revising = plan.revise(output(f"{word} auf Schäden prüfen."))
     assert next(revising).evidence is None  # It asks for the model's own translation.
     with pytest.raises(StopIteration) as done:
-        revising.send(output("Prüfen Sie den Filter auf Schäden."))
-    assert codec.text(done.value.value.mended.table["token"]) == "Siebeinsatz auf Schäden prüfen."
+        revising.send(output("Prüfen Sie das Kabel auf Schäden."))
+    assert codec.text(done.value.value.mended.table["token"]) == "Kabel auf Schäden prüfen."
 
 
 def test_the_demo_has_the_memorys_terms_in_every_line(pump_memory, translator):
@@ -138,8 +138,12 @@ def test_warm_equals_cold_and_batch_equals_single(pump_memory, translator, home,
     assert [translator.translate(line) for line in MANUAL] == cold
     pump_memory.states.clear()
     assert [(report.units, report.left_out) for report in translator.warm()] == [(9, 0)]
-    monkeypatch.setattr(UnitStates, "compute", None)
+    computed, compute = [], UnitStates.compute
+    monkeypatch.setattr(
+        UnitStates, "compute", lambda s, new: computed.extend(new) or compute(s, new)
+    )
     assert translator.translate_batch(MANUAL) == cold
+    assert not set(computed) & set(pairs(pump_memory))  # Only a mended unit is new.
 
 
 def test_states_of_one_model_never_serve_another(pump_memory, tmp_path):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from dejadit import paths
 from dejadit.errors import DejaditError
 from dejadit.formats.documents.base import Document, ReadOptions
 from dejadit.formats.registry import endings, format_of
@@ -40,5 +41,6 @@ def read_content(options: ReadOptions, content: bytes) -> Document:
 def stored(like: Path, content: bytes) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, like.name)
-        path.write_bytes(content)
+        with paths.staged(path) as scratch:
+            scratch.write_bytes(content)
         yield path

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, KeyChanges, Mark, ReadOptions, Slot
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile, escape
@@ -156,7 +156,7 @@ def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
         )
 
 
-def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
+def _merge(existing: Path, translated: Path, changes: KeyChanges) -> bytes:
     old, new = _load(existing), _load(translated)
     if not (elements := old.root.elements()):
         return new.save()
@@ -178,7 +178,7 @@ def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
     return old.save()
 
 
-def _merge_node(old: XmlFile, mine: Node, new: XmlFile, node: Node, changes: Changes) -> None:
+def _merge_node(old: XmlFile, mine: Node, new: XmlFile, node: Node, changes: KeyChanges) -> None:
     if not mine.text().strip():
         old.source.replace(mine.span, new.raw(node.span))
     elif mine.elements("item"):
@@ -187,7 +187,7 @@ def _merge_node(old: XmlFile, mine: Node, new: XmlFile, node: Node, changes: Cha
         old.set_content(mine, [new.raw(Span(node.opening.end, node.closing.start))])
 
 
-def _merge_items(old: XmlFile, node: Node, fresh: dict[str, str], changes: Changes) -> None:
+def _merge_items(old: XmlFile, node: Node, fresh: dict[str, str], changes: KeyChanges) -> None:
     held, last = _items(node), node.elements("item")[-1]
     for key, item in held.items():
         if key in fresh and (key in changes.written or key in changes.dropped):

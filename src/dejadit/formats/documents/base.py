@@ -25,7 +25,7 @@ class Mark(NamedTuple):
         )
 
 
-class Block(NamedTuple):
+class SlotBlock(NamedTuple):
     """The element or the lines that a slot is in."""
 
     text: SourceText
@@ -51,7 +51,7 @@ class Slot:
     locked: bool = False
     reviewed: bool = False
     number: int | None = None  # For a plural form: a number that it serves.
-    block: Block | None = None
+    block: SlotBlock | None = None
     previous: str = ""  # The source that a draft was made for, where the file says so.
     note: str = ""  # For translators.
     limit: int | None = None  # The most characters that its translation may have.
@@ -69,7 +69,7 @@ class ReadOptions:
     linked: frozenset[str] = frozenset()  # The fragments that other pages link to.
 
 
-class Changes(NamedTuple):
+class KeyChanges(NamedTuple):
     """By key. A merge also adds whatever is missing."""
 
     written: Container[str]
@@ -86,9 +86,9 @@ class Document:
     has_marks: bool = False  # It says of each target whether it has been reviewed.
     skipped: Sequence[str] = ()  # Messages about the parts that were not understood.
     # For keyed files: puts the changes of this file, translated, into the target language's.
-    merge: Callable[[Path, Path, Changes], bytes] | None = None
+    merge: Callable[[Path, Path, KeyChanges], bytes] | None = None
     # For catalogues: an earlier translation of this file, with this file's messages.
     update: Callable[[Path], bytes] | None = None
     parts: Mapping[str, SourceText] = field(default_factory=dict)  # The texts that have blocks.
     # A block of an earlier translation, as it can stand in the place of one of this file's.
-    adopt: Callable[["Document", Block, Block], str | None] | None = None
+    adopt: Callable[["Document", SlotBlock, SlotBlock], str | None] | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from dejadit.formats.documents.base import Block, Mark, Slot
+from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
 from dejadit.text.sentences import halve
@@ -52,4 +52,4 @@ def _slot(source: SourceText, span: Span, read: Reader) -> Slot:
         lines = halve(text) if "\n" in raw and len(target.text) > _LONGEST_LINE else [text]
         source.replace(span, source.newline.join(map(str.strip, lines)))
 
-    return Slot("", segment, fill, line=source.line(span.start), block=Block(source, span))
+    return Slot("", segment, fill, line=source.line(span.start), block=SlotBlock(source, span))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dejadit.formats.documents.base import Document, ReadOptions
 from dejadit.formats.documents.office import OfficeDocument, proofing_tag
 from dejadit.formats.documents.package import Package
-from dejadit.formats.documents.runs import Markup, Paragraph, Run
+from dejadit.formats.documents.runs import Markup, Paragraph, TextRun
 from dejadit.formats.documents.source_text import Span
 from dejadit.formats.documents.xml_tree import Node, escape
 from dejadit.text.languages import identity
@@ -57,12 +57,12 @@ class _Paragraph(Paragraph):
     def look(self, style: str) -> str:
         return _UNSEEN.sub("", style).strip()
 
-    def write(self, run: Run) -> str:
+    def write(self, run: TextRun) -> str:
         w, name = self.prefix, {"\t": "tab", "\n": "br"}.get(run.text)
         inner = f"<{w}{name}/>" if name else f'<{w}t xml:space="preserve">{escape(run.text)}</{w}t>'
         return f"<{w}r>{run.style}{inner}</{w}r>"
 
-    def walk(self, nodes: list[Node]) -> Iterator[Run | Markup]:
+    def walk(self, nodes: list[Node]) -> Iterator[TextRun | Markup]:
         skipped = 0
         for number, node in enumerate(nodes):
             if number < skipped or node.name == "proofErr":
@@ -79,12 +79,12 @@ class _Paragraph(Paragraph):
 
     def _around(
         self, node: Node, name: str, whole: Span, inner: list[Node]
-    ) -> Iterator[Run | Markup]:
+    ) -> Iterator[TextRun | Markup]:
         yield Markup(CodeKind.OPEN, node, name, [Span(whole.start, inner[0].opening.start)])
         yield from self.walk(inner)
         yield Markup(CodeKind.CLOSE, node, "", [Span(inner[-1].closing.end, whole.end)])
 
-    def _field(self, runs: list[Node]) -> Iterator[Run | Markup]:
+    def _field(self, runs: list[Node]) -> Iterator[TextRun | Markup]:
         """Word works out a field's text itself, except for a link's."""
         marks = [n for n, run in enumerate(runs) if _field_mark(run) == "separate"]
         whole, inner = (
@@ -96,15 +96,15 @@ class _Paragraph(Paragraph):
         else:
             yield _atom(runs[0], "field", [whole])
 
-    def _run(self, run: Node) -> Iterator[Run | Markup]:
+    def _run(self, run: Node) -> Iterator[TextRun | Markup]:
         properties = run.child("rPr")
         style = self.file.raw(properties.span) if properties else ""
         for node in run.elements():
             if node.name == "t" or node.name in _CHARACTERS:
                 if text := _CHARACTERS.get(node.name, node.text()):
-                    yield Run(text, style)
+                    yield TextRun(text, style)
             elif node.name == "br" and not node.attributes:
-                yield Run("\n", style)
+                yield TextRun("\n", style)
             elif node is not properties:
                 yield _atom(node, node.name, [f"<{run.tag}>{style}", node.span, f"</{run.tag}>"])
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from dejadit.errors import DejaditError
 from dejadit.formats.documents import yaml_tree
-from dejadit.formats.documents.base import Block, Mark, Slot
+from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
 
@@ -59,5 +59,5 @@ def _slot(
     def fill(target: Segment, mark: Mark) -> None:
         source.replace(span, write(target.text))
 
-    block = Block(source, Span(start, span.end), name)
+    block = SlotBlock(source, Span(start, span.end), name)
     return Slot("", Segment(text), fill, line=source.line(start), block=block)

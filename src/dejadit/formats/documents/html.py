@@ -6,7 +6,7 @@ from functools import partial
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline, trimmed
 from dejadit.formats.documents.source_text import Piece, SourceText, Span
 from dejadit.text.languages import parse_tag
@@ -17,7 +17,7 @@ _PHRASING = (
     "a abbr b bdi bdo big cite data del dfn em font i ins mark q s small span strike strong "
     "sub sup time u"
 )
-_INLINE = {*_PHRASING.split(), *CODE_ELEMENTS, "img", "input", "wbr", "svg", "math", "label"}
+_INLINE = {*_PHRASING.split(), *CODE_ELEMENTS, "img", "input", "wbr", "svg", "math", "label", "!--"}
 _VOID = {
     "img",
     "input",
@@ -67,9 +67,17 @@ class Page(HTMLParser):
     """The slots of a stretch of HTML."""
 
     def __init__(
-        self, source: SourceText, span: Span, target: str | None = None, text: str = ""
+        self,
+        source: SourceText,
+        span: Span,
+        target: str | None = None,
+        text: str = "",
+        first_apart: bool = False,
     ) -> None:
-        """`text` is what to read in the span's place, and has its length."""
+        """`text` is what to read in the span's place, and has its length.
+
+        With `first_apart`, the first tag is no part of a segment, even if it is inline.
+        """
         super().__init__()
         self._target = target
         self._source, self._text = source, text or source.raw(span)
@@ -89,7 +97,7 @@ class Page(HTMLParser):
         before = None
         for (kind, name, start), end in zip(self._events, ends, strict=False):
             token = _Token(kind, name, Span(start, end))
-            if kind == "text" or name in _INLINE or name == "!--":
+            if kind == "text" or (name in _INLINE and (before or not first_apart)):
                 run.append(token)
             else:
                 self._add_run(run, before, token)
@@ -165,7 +173,7 @@ class Page(HTMLParser):
                 def fill(target: Segment, mark: Mark, span: Span = span) -> None:
                     self._write(span, '"' + _escape(target.text).replace('"', "&quot;") + '"')
 
-                block = Block(self._source, Span(start, start + len(text)), name)
+                block = SlotBlock(self._source, Span(start, start + len(text)), name)
                 line = self._source.line(span.start)
                 self.slots.append(Slot("", Segment(value), fill, line=line, block=block))
             elif (tag, name) == ("html", "lang"):
@@ -205,8 +213,8 @@ class Page(HTMLParser):
         def fill(target: Segment, mark: Mark) -> None:
             self._write(whole, *inline.write(target, _escape))
 
-        block = Block(self._source, whole)
+        block = SlotBlock(self._source, whole)
         if before and after and (before.kind, after[:2]) == ("open", ("close", before.name)):
-            block = Block(self._source, Span(before.span.start, after.span.end), before.name)
+            block = SlotBlock(self._source, Span(before.span.start, after.span.end), before.name)
         line = self._source.line(whole.start)
         self.slots.append(Slot("", inline.collapsed(), fill, line=line, block=block))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Changes, Document, Mark, ReadOptions, Slot
-from dejadit.formats.documents.json_tree import Value, load
+from dejadit.formats.documents.base import Document, KeyChanges, Mark, ReadOptions, Slot
+from dejadit.formats.documents.json_tree import JsonValue, load
 from dejadit.formats.documents.messages import is_identifier, key_of
 from dejadit.formats.documents.source_text import SourceText
 from dejadit.text import plurals
@@ -20,8 +20,8 @@ _FORM = re.compile(rf"(.*(?<!_ordinal)_)({'|'.join(plurals.NAMES)})")
 
 class _Message(NamedTuple):
     path: tuple[str, ...]
-    value: Value
-    parent: Value
+    value: JsonValue
+    parent: JsonValue
     note: str
 
 
@@ -79,7 +79,9 @@ def _add(source: SourceText, before: _Message, name: str, value: str) -> None:
     source.insert(start, member, ",", lead[len(lead.rstrip()) :] or " ")
 
 
-def _messages(value: Value, path: tuple[str, ...], parent: Value, note: str) -> Iterator[_Message]:
+def _messages(
+    value: JsonValue, path: tuple[str, ...], parent: JsonValue, note: str
+) -> Iterator[_Message]:
     if value.text is not None:
         yield _Message(path, value, parent, note)
     # Chrome's and FormatJS's entries hold notes beside the message, and so do ARB's "@" keys.
@@ -94,7 +96,7 @@ def _messages(value: Value, path: tuple[str, ...], parent: Value, note: str) -> 
             )
 
 
-def _merge(existing: Path, translated: Path, changes: Changes) -> bytes:
+def _merge(existing: Path, translated: Path, changes: KeyChanges) -> bytes:
     (old, old_root), (new, new_root) = load(existing), load(translated)
     text = _Merge(old, new, changes).value(old_root, new_root, (), in_array=False)
     if text != old.raw(old_root.span):
@@ -107,9 +109,11 @@ class _Merge(NamedTuple):
 
     old: SourceText
     new: SourceText
-    changes: Changes
+    changes: KeyChanges
 
-    def value(self, ours: Value, theirs: Value, path: tuple[str, ...], in_array: bool) -> str:
+    def value(
+        self, ours: JsonValue, theirs: JsonValue, path: tuple[str, ...], in_array: bool
+    ) -> str:
         own, fresh = self.old.raw(ours.span), self.new.raw(theirs.span)
         shapes = {text[0] if text[0] in "{[" else "" for text in (own, fresh)}
         if own in ('""', "null") or (own[0] in "{[" and not ours.members):
@@ -127,7 +131,9 @@ class _Merge(NamedTuple):
             else own
         )
 
-    def _container(self, ours: Value, theirs: Value, path: tuple[str, ...], in_array: bool) -> str:
+    def _container(
+        self, ours: JsonValue, theirs: JsonValue, path: tuple[str, ...], in_array: bool
+    ) -> str:
         members = sorted(ours.members.items(), key=lambda member: member[1].start)
         ends = [ours.span.start + 1, *(value.span.end for _, value in members)]
         gaps = [self.old.text[end : v.start] for end, (_, v) in zip(ends, members, strict=False)]
@@ -153,6 +159,6 @@ class _Merge(NamedTuple):
         )
         return self.old.text[ours.span.start] + inner + self.old.text[ends[-1] : ours.span.end]
 
-    def _is_dropped(self, value: Value, path: tuple[str, ...]) -> bool:
+    def _is_dropped(self, value: JsonValue, path: tuple[str, ...]) -> bool:
         keys = [key_of(each.path) for each in _messages(value, path, value, "")]
         return bool(keys) and all(key in self.changes.dropped for key in keys)

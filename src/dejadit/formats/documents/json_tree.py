@@ -14,14 +14,14 @@ _DECODER = json.JSONDecoder()
 
 
 @dataclass
-class Value:
+class JsonValue:
     start: int  # Of its key, in an object.
     span: Span
     text: str | None = None
-    members: dict[str, "Value"] = field(default_factory=dict)
+    members: dict[str, "JsonValue"] = field(default_factory=dict)
 
 
-def load(path: Path) -> tuple[SourceText, Value]:
+def load(path: Path) -> tuple[SourceText, JsonValue]:
     source = SourceText.read(path)
     try:
         json.loads(source.text)
@@ -36,15 +36,15 @@ def _skip(text: str, position: int) -> int:
     return _FILLER.match(text, position).end()  # type: ignore[union-attr]
 
 
-def _parse(source: SourceText, start: int, depth: int) -> Value:
+def _parse(source: SourceText, start: int, depth: int) -> JsonValue:
     """Find where each value stands, in text that is known to be valid."""
     text = source.text
     if text[start] not in "{[":
         leaf, end = _DECODER.raw_decode(text, start)
-        return Value(start, Span(start, end), leaf if isinstance(leaf, str) else None)
+        return JsonValue(start, Span(start, end), leaf if isinstance(leaf, str) else None)
     if depth >= MAX_DEPTH:
         raise source.error(start, f"values are nested over {MAX_DEPTH} deep.")
-    members: dict[str, Value] = {}
+    members: dict[str, JsonValue] = {}
     position = _skip(text, start + 1)
     while text[position] not in "}]":
         key, end = (
@@ -54,4 +54,4 @@ def _parse(source: SourceText, start: int, depth: int) -> Value:
         )
         value = members[key] = _parse(source, _skip(text, end), depth + 1)
         value.start, position = position, _skip(text, value.span.end)
-    return Value(start, Span(start, position + 1), None, members)
+    return JsonValue(start, Span(start, position + 1), None, members)

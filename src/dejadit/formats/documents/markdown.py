@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from markdown_it.token import Token
 
 from dejadit.formats.documents import front_matter, markdown_blocks
-from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot, SlotBlock
 from dejadit.formats.documents.html import Page
 from dejadit.formats.documents.markdown_anchors import ANCHORS, Anchors, fragments_in
 from dejadit.formats.documents.markdown_inline import Dialect, Prose, remember_links
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import CodeKind, Segment
+
+_FIRST_TAG = re.compile(r"\s*<[!/]?[^<>?][^<>]*>([ \t\r]*\n)?|\s*<!--")
 
 
 def read(options: ReadOptions, is_mdx: bool = False) -> Document:
@@ -42,23 +44,25 @@ class _Body:
                 continue
             room = Span(self._starts[token.map[0]], self._starts[token.map[1]])
             if token.type == "html_block":
-                yield from Page(self._source, room, text=self._without_prefixes(room, token)).slots
+                yield from self._html(room, token)
             elif token.type == "inline":
                 kind = token.tag or (opening.tag if opening else "")
                 if lines := self._locate(token, room, kind):
                     self._position = lines[-1].end
                     whole = self._source.raw(room).rstrip("\r\n")
-                    block = Block(self._source, Span(room.start, room.start + len(whole)), kind)
+                    block = SlotBlock(self._source, Span(room.start, room.start + len(whole)), kind)
                     yield self._slot(block, token.content, lines)
 
-    def _without_prefixes(self, room: Span, token: Token) -> str:
-        """With spaces in the place of the marks of the quotations and lists that it is in."""
-        lines, own = self._source.raw(room).split("\n"), token.content.split("\n")
-        sizes = (
-            max(len(line.rstrip()) - len(inner.strip()), 0)
-            for line, inner in zip(lines, [*own, ""], strict=False)
+    def _html(self, room: Span, token: Token) -> list[Slot]:
+        """The marks of the quotations and lists that it is in are read as spaces."""
+        lines, own = self._source.raw(room).split("\n"), [*token.content.split("\n"), ""]
+        sizes = (max(len(a.rstrip()) - len(b.strip()), 0) for a, b in zip(lines, own, strict=False))
+        text = "\n".join(" " * size + line[size:] for line, size in zip(lines, sizes, strict=False))
+        first = _FIRST_TAG.match(text)
+        # An inline element starts a block of HTML only while its tag is alone on its line.
+        return (
+            Page(self._source, room, text=text, first_apart=bool(first[1])).slots if first else []
         )
-        return "\n".join(" " * size + line[size:] for line, size in zip(lines, sizes, strict=False))
 
     def _locate(self, token: Token, room: Span, kind: str) -> list[Span]:
         """The parser gives a block's lines but not its columns, so each line is looked for."""
@@ -79,7 +83,7 @@ class _Body:
             position = found.end()
         return lines
 
-    def _slot(self, block: Block, content: str, lines: list[Span]) -> Slot:
+    def _slot(self, block: SlotBlock, content: str, lines: list[Span]) -> Slot:
         source, span, kind = self._source, Span(lines[0].start, lines[-1].end), block.kind
         line, is_heading = source.line(span.start), kind[0] == "h"
         if kind == markdown_blocks.ATTRIBUTE:
@@ -97,6 +101,7 @@ class _Body:
             text = prose.written(
                 target, kind in ("th", "td"), kind == "p" or block.span.start == span.start
             )
+            text = re.sub(r"(?<= )#+\Z", r"\\\g<0>", text) if is_heading else text
             is_same = target.text.lower() == prose.segment.text.lower() and not own
             source.replace(span, "" if is_same else anchors, text)
 

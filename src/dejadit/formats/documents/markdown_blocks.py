@@ -19,7 +19,8 @@ _CONTAINER = re.compile(
 _MARKER = re.compile(
     r":{3,} ?[a-z]+(?:\[(?P<label>.+)\](?:\{.*\})?| +(?P<title>[^{\s].*?))|:{3,}.*"
     r"|/{3,} \w+ \| (?P<heading>.+?)|/{3,}.*"
-    r"|\[![A-Za-z]+\][+-]?(?: +(?P<alert>.+?))?|\[\[?_?TOC_?\]\]?|\[\[toc\]\]|\*\[[^\]]+\]:(?P<meaning>.*?)"
+    r"|\[![A-Za-z]+\][+-]?(?: +(?P<alert>.+?))?|\[\[?_?TOC_?\]\]?|\[\[toc\]\]"
+    r"|\*\[[^\]]+\]:(?P<meaning>.*?)"
     r"|-*8<-+.*|\{:.*\}|(?:(?:\{\{[<%].*?[>%]\}\}|\{%.*?%\}) *)+|import .* from ['\"].*"
 )
 _CODE = r"(?:code|highlight|mermaid|math|katex|comment)[\w-]*"
@@ -27,7 +28,8 @@ _CODE = r"(?:code|highlight|mermaid|math|katex|comment)[\w-]*"
 _OPAQUE = regex.compile(
     r"\$\$.{0,20000}?\$\$|\\\[\s*\n.{0,20000}?\\\]|\\begin\{(\w+\*?)\}.{0,20000}?\\end\{\1\}"
     rf"|\{{\{{[<%] *({_CODE})\b(?:(?!\{{\{{[<%] *\2).){{0,20000}}?\{{\{{[<%] */\2 *[>%]\}}\}}"
-    rf"|\{{%-? *({_CODE})\b.{{0,20000}}?\{{%-? *end\3 *-?%\}}|\{{\{{[<%](?:(?![>%]\}}\}}).){{0,2000}}[>%]\}}\}}",
+    rf"|\{{%-? *({_CODE})\b.{{0,20000}}?\{{%-? *end\3 *-?%\}}"
+    rf"|\{{\{{[<%](?:(?![>%]\}}\}}).){{0,2000}}[>%]\}}\}}",
     regex.DOTALL,
 )
 BRACES = r"(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"
@@ -35,7 +37,8 @@ JSX_TAG = rf"""<(?:/?[A-Za-z][\w.:-]*+(?:[^<>{{}}"']++|"[^"]*+"|'[^']*+'|{BRACES
 _TAGS = regex.compile(rf"(?:(?:{JSX_TAG}|(?&braces))[ \t]*)+")
 _CLOSERS = re.compile(r"(?:</[\w.:-]*>[ \t]*)+$")
 _SCRIPT = regex.compile(
-    rf"(?:import|export)\b(?:[^{{}}\n]++|{BRACES}|\n(?![ \t]*\n))*+|<(style|script|pre|svg|math)\b.*?</\2>",
+    rf"(?:import|export)\b(?:[^{{}}\n]++|{BRACES}|\n(?![ \t]*\n))*+"
+    r"|<(style|script|pre|svg|math)\b.*?</\2>",
     regex.DOTALL,
 )
 _SHOWN = re.compile(r'''\s(?:label|title|alt)="([^"\n]+)"''')

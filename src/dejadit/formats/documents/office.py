@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import langcodes
 
-from dejadit.formats.documents.base import Block, Document, Slot
+from dejadit.formats.documents.base import Document, Slot, SlotBlock
 from dejadit.formats.documents.package import Package
 from dejadit.formats.documents.xml_tree import XmlFile
 
@@ -28,7 +28,7 @@ class OfficeDocument(Document):
         document.adopt = document._adopted
         return document
 
-    def _adopted(self, other: Document, theirs: Block, ours: Block) -> str | None:
+    def _adopted(self, other: Document, theirs: SlotBlock, ours: SlotBlock) -> str | None:
         """Only if what it refers to is the same in both. Saving a file may renumber that."""
         assert isinstance(other, OfficeDocument)
         markup, name = theirs.text.raw(theirs.span), self._name_of(ours)
@@ -41,7 +41,7 @@ class OfficeDocument(Document):
             return None
         return self.package.part(name).adopted(markup)
 
-    def _name_of(self, block: Block) -> str:
+    def _name_of(self, block: SlotBlock) -> str:
         return next(name for name, text in self.parts.items() if text is block.text)
 
     @functools.cached_property

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dejadit.formats.documents.base import Changes
+from dejadit.formats.documents.base import KeyChanges
 from dejadit.formats.documents.source_text import SourceText, Span
 
 
@@ -27,7 +27,7 @@ Outliner = Callable[[Path], tuple[SourceText, Member]]
 
 
 def merge(
-    outline: Outliner, existing: Path, translated: Path, changes: Changes, errors: str = "strict"
+    outline: Outliner, existing: Path, translated: Path, changes: KeyChanges, errors: str = "strict"
 ) -> bytes:
     """The target language's file keeps its own order, comments and layout."""
     (old, ours), (new, theirs) = outline(existing), outline(translated)
@@ -48,7 +48,7 @@ def indent_of(source: SourceText, member: Member) -> str:
 class _Merge:
     old: SourceText
     new: SourceText
-    changes: Changes
+    changes: KeyChanges
 
     def members(self, ours: Member, theirs: Member) -> None:
         own = sorted(ours.members.values(), key=lambda member: member.span)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dejadit.formats.documents.base import Document, ReadOptions
 from dejadit.formats.documents.office import OfficeDocument, proofing_tag
 from dejadit.formats.documents.package import Package
-from dejadit.formats.documents.runs import Markup, Paragraph, Run
+from dejadit.formats.documents.runs import Markup, Paragraph, TextRun
 from dejadit.formats.documents.xml_tree import Node, escape
 from dejadit.text.segment import CodeKind
 
@@ -46,13 +46,13 @@ class _Paragraph(Paragraph):
     def look(self, style: str) -> str:
         return re.sub(r"<\w+:rPr\s*/>", "", _UNSEEN.sub("", style))
 
-    def write(self, run: Run) -> str:
+    def write(self, run: TextRun) -> str:
         a, style = self.prefix, re.sub(r'\serr="1"', "", run.style)
         if run.text == "\n":
             return f"<{a}br>{style}</{a}br>"
         return f"<{a}r>{style}<{a}t>{escape(run.text)}</{a}t></{a}r>"
 
-    def walk(self, nodes: list[Node]) -> Iterator[Run | Markup]:
+    def walk(self, nodes: list[Node]) -> Iterator[TextRun | Markup]:
         for node in nodes:
             style = "".join(self.file.raw(each.span) for each in node.elements("rPr"))
             if node.name not in ("r", "br"):  # A field, or a formula.
@@ -60,4 +60,4 @@ class _Paragraph(Paragraph):
             elif (
                 text := "\n" if node.name == "br" else "".join(t.text() for t in node.elements("t"))
             ):
-                yield Run(text, style)
+                yield TextRun(text, style)

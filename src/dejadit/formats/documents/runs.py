@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dejadit.formats.documents.base import Block, Mark, Slot
+from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xml_tree import Node, XmlFile
@@ -16,7 +16,7 @@ from dejadit.text.segment import Code, CodeKind, Segment
 _STYLE, _BREAKS = "style", "\t\n"
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     style: str
 
@@ -30,25 +30,27 @@ class Markup(NamedTuple):
 
 class Paragraph(ABC):
     def __init__(self, file: XmlFile, node: Node) -> None:
-        self.file, self.prefix, self._block = file, node.prefix, Block(file.source, node.span)
+        self.file, self.prefix, self._block = file, node.prefix, SlotBlock(file.source, node.span)
         self._children = [child for child in node.elements() if not child.name.endswith("Pr")]
         self._items = list(self.walk(self._children))
         self._styles: dict[int, str] = {}
         self._inline = Inline(file.source)
 
     @abstractmethod
-    def walk(self, nodes: list[Node]) -> Iterable[Run | Markup]: ...
+    def walk(self, nodes: list[Node]) -> Iterable[TextRun | Markup]: ...
 
     @abstractmethod
     def look(self, style: str) -> str:
         """Without the differences that do not show."""
 
     @abstractmethod
-    def write(self, run: Run) -> str:
+    def write(self, run: TextRun) -> str:
         """A tab or a line break comes as a run of its own."""
 
     def slots(self) -> Iterator[Slot]:
-        runs = [item for item in self._items if isinstance(item, Run) and item.text not in _BREAKS]
+        runs = [
+            item for item in self._items if isinstance(item, TextRun) and item.text not in _BREAKS
+        ]
         if not any(run.text.strip() for run in runs):
             return
         weights: Counter[str] = Counter()
@@ -61,16 +63,20 @@ class Paragraph(ABC):
             self._add(list(group), look is not None and look != common)
         yield Slot("", self._inline.segment(), self._fill, block=self._block)
 
-    def _look_of(self, item: Run | Markup) -> str | None:
-        return self.look(item.style) if isinstance(item, Run) and item.text not in _BREAKS else None
+    def _look_of(self, item: TextRun | Markup) -> str | None:
+        return (
+            self.look(item.style)
+            if isinstance(item, TextRun) and item.text not in _BREAKS
+            else None
+        )
 
-    def _add(self, items: list[Run | Markup], styled: bool) -> None:
+    def _add(self, items: list[TextRun | Markup], styled: bool) -> None:
         key = len(self._inline.parts)
-        if styled and isinstance(items[0], Run):
+        if styled and isinstance(items[0], TextRun):
             self._inline.code(CodeKind.OPEN, key, type=_STYLE)
             self._styles[len(self._inline.ids)] = items[0].style
         for item in items:
-            if isinstance(item, Run):
+            if isinstance(item, TextRun):
                 self._inline.parts.append(item.text)
             else:
                 self._inline.code(item.kind, item.node, *item.pieces, type=item.type)
@@ -79,7 +85,7 @@ class Paragraph(ABC):
 
     def _fill(self, target: Segment, mark: Mark) -> None:
         """Each tab and line break keeps its own style."""
-        breaks = (i.style for i in self._items if isinstance(i, Run) and i.text in _BREAKS)
+        breaks = (i.style for i in self._items if isinstance(i, TextRun) and i.text in _BREAKS)
         pieces: list[Piece] = []
         style = self._base
         for part in target.parts():
@@ -90,7 +96,7 @@ class Paragraph(ABC):
                 continue
             for text in filter(None, re.split(f"([{_BREAKS}])", part)):
                 pieces.append(
-                    self.write(Run(text, next(breaks, style) if text in _BREAKS else style))
+                    self.write(TextRun(text, next(breaks, style) if text in _BREAKS else style))
                 )
         whole = Span(self._children[0].opening.start, self._children[-1].closing.end)
         self.file.source.replace(whole, *pieces)

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from dejadit.errors import DejaditError
-from dejadit.formats.documents.base import Block, Document, Mark, ReadOptions, Slot
+from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot, SlotBlock
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.formats.plain_text import on_one_line
 from dejadit.text.segment import Segment
@@ -22,7 +22,13 @@ def read(options: ReadOptions) -> Document:
     lines = re.finditer(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?", source.text)
     spans = (Span(*line.span(1)) for line in lines)
     slots = [
-        Slot("", Segment(source.raw(span)), partial(fill, span), line=n, block=Block(source, span))
+        Slot(
+            "",
+            Segment(source.raw(span)),
+            partial(fill, span),
+            line=n,
+            block=SlotBlock(source, span),
+        )
         for n, span in enumerate(spans, 1)
     ]
     return Document(slots, source.save, parts={"": source})

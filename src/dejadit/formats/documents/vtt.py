@@ -11,7 +11,7 @@ from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import ANCHOR, CodeKind, Segment
 
-_CUE = re.compile(r"^[\d:. \t]+-->.*\n((?:(?!.*-->)[^\r\n]+(?:\r?\n|\Z))*)", re.MULTILINE)
+_CUE = re.compile(r"^[\d:.,\t ]+-->.*\n((?:(?!.*-->)[^\r\n]+(?:\r?\n|\Z))*)", re.MULTILINE)
 _TAG = re.compile(r"(<[^<>]*>)")
 _NAME = re.compile(r"<(/?)([a-z]+)")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from dejadit.errors import DejaditError
 from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
-from dejadit.formats.documents.json_tree import Value, load
+from dejadit.formats.documents.json_tree import JsonValue, load
 from dejadit.formats.documents.messages import key_of
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text import plurals
@@ -60,7 +60,7 @@ def _units(node: _Json, path: _Path = ()) -> Iterator[tuple[_Path, _Json]]:
 
 class _String:
     def __init__(
-        self, source: SourceText, name: str, value: Value, data: _Json, language: str
+        self, source: SourceText, name: str, value: JsonValue, data: _Json, language: str
     ) -> None:
         self._source, self._name, self._value, self._data = source, name, value, data
         self._language = language
@@ -95,7 +95,7 @@ class _String:
             )
 
     def _wanted(self, texts: dict[_Path, str]) -> dict[_Path, plurals.Form]:
-        wanted = {}
+        wanted: dict[_Path, plurals.Form] = {}
         for path, text in texts.items():
             given = (
                 {p[-1]: t for p, t in texts.items() if p[:-1] == path[:-1]}

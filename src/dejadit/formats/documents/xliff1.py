@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Block, Mark, Slot
+from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
 from dejadit.formats.documents.xliff_inline import read_inline
@@ -81,7 +81,7 @@ class _Unit:
                 self._file.source.line(original.opening.start),
                 locked or held or bool(trados and trados.get("locked") == "true"),
                 approved or (status in _REVIEWED and node.get("approved") != "no"),
-                block=Block(self._file.source, node.span),
+                block=SlotBlock(self._file.source, node.span),
                 note=self._note,
                 limit=limit_of(node) if len(self._sources) < 2 else None,
             )

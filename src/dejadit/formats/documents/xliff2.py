@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from dejadit.formats.documents.base import Block, Mark, Slot
+from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Span
 from dejadit.formats.documents.xliff_inline import read_inline
@@ -60,7 +60,7 @@ def _slots(
             file.source.line(original.opening.start),
             held or state == "final",
             state in ("translated", "reviewed", "final"),
-            block=Block(file.source, unit.span),
+            block=SlotBlock(file.source, unit.span),
             note=notes.others,
             limit=limit,
         )

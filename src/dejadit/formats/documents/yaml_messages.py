@@ -9,7 +9,7 @@ from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
 from dejadit.formats.documents.messages import is_identifier, key_of
 from dejadit.formats.documents.outline import Member
 from dejadit.formats.documents.source_text import SourceText, Span
-from dejadit.formats.documents.yaml_tree import Value
+from dejadit.formats.documents.yaml_tree import YamlValue
 from dejadit.text import plurals
 from dejadit.text.languages import header_language
 from dejadit.text.segment import Segment
@@ -39,14 +39,14 @@ def read(options: ReadOptions) -> Document:
     )
 
 
-def _load(path: Path) -> tuple[SourceText, Value, tuple[str, Span] | None]:
+def _load(path: Path) -> tuple[SourceText, YamlValue, tuple[str, Span] | None]:
     """The messages, and the language that is their root, with its place."""
     source = SourceText.read(path)
     documents = yaml_tree.parse(source, Span(0, len(source.text)))
     if len(documents) != 1:
         return (
             source,
-            Value(0, Span(0, 0), None, "list", {str(n): d for n, d in enumerate(documents)}),
+            YamlValue(0, Span(0, 0), None, "list", {str(n): d for n, d in enumerate(documents)}),
             None,
         )
     (root,) = documents
@@ -63,7 +63,7 @@ def _load(path: Path) -> tuple[SourceText, Value, tuple[str, Span] | None]:
     return source, root, None
 
 
-def _named(value: Value) -> dict[str, Value]:
+def _named(value: YamlValue) -> dict[str, YamlValue]:
     """A list whose items have ids, as Hugo's have, is keyed by those."""
     ids = [item.members["id"].text for item in value.members.values() if "id" in item.members]
     if value.style == "list" and len(set(filter(None, ids))) == len(value.members):
@@ -71,7 +71,9 @@ def _named(value: Value) -> dict[str, Value]:
     return value.members
 
 
-def _slots(source: SourceText, value: Value, path: _Path, language: str | None) -> Iterator[Slot]:
+def _slots(
+    source: SourceText, value: YamlValue, path: _Path, language: str | None
+) -> Iterator[Slot]:
     given = {name: each.text for name, each in value.members.items() if each.text is not None}
     if value.text is not None:
         yield _slot(source, value, path, plurals.Form("", value.text, None))
@@ -92,7 +94,7 @@ def _slots(source: SourceText, value: Value, path: _Path, language: str | None) 
 
 
 def _slot(
-    source: SourceText, value: Value, path: _Path, form: plurals.Form, is_new: bool = False
+    source: SourceText, value: YamlValue, path: _Path, form: plurals.Form, is_new: bool = False
 ) -> Slot:
     line = source.line(value.start)
     start = source.line_starts[line - 1]
@@ -121,7 +123,7 @@ def _slot(
 def _outline(path: Path) -> tuple[SourceText, Member]:
     source, root, _ = _load(path)
 
-    def member(value: Value, path: _Path, in_list: bool) -> Member:
+    def member(value: YamlValue, path: _Path, in_list: bool) -> Member:
         start = source.text.rfind("-", 0, value.start) if in_list else value.start
         named = _named(value)
         members = {n: member(v, (*path, n), value.style == "list") for n, v in named.items()}

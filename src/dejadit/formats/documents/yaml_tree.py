@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -17,16 +17,16 @@ _RESOLVER: Any = yaml.resolver.Resolver()
 
 
 @dataclass
-class Value:
+class YamlValue:
     start: int  # Of its key, in a mapping.
     span: Span
     text: str | None = None  # Only for a string.
     style: str = ""  # A scalar's quotation mark or block sign; else "map", "list" or "flow".
-    members: dict[str, "Value"] = field(default_factory=dict)
+    members: dict[str, "YamlValue"] = field(default_factory=dict)
     in_flow: bool = False
 
 
-def parse(source: SourceText, part: Span) -> list[Value]:
+def parse(source: SourceText, part: Span) -> list[YamlValue]:
     """Its documents."""
     events = yaml.parse(source.raw(part), _LOADER)
     try:
@@ -46,17 +46,17 @@ class _Reader:
     offset: int
     events: Iterator[Any]
 
-    def value(self, event: Any, depth: int, in_flow: bool) -> Value:
+    def value(self, event: Any, depth: int, in_flow: bool) -> YamlValue:
         start, end = self.offset + event.start_mark.index, self.offset + event.end_mark.index
         if depth > MAX_DEPTH:
             raise self.source.error(start, f"values are nested over {MAX_DEPTH} deep.")
         if isinstance(event, yaml.ScalarEvent):
             return self._scalar(event, Span(start, end), in_flow)
         if isinstance(event, yaml.AliasEvent):
-            return Value(start, Span(start, end))
+            return YamlValue(start, Span(start, end))
         is_map, members, in_flow = (
             isinstance(event, yaml.MappingStartEvent),
-            dict[str, Value](),
+            dict[str, YamlValue](),
             in_flow or event.flow_style,
         )
         while not isinstance(inner := next(self.events), yaml.CollectionEndEvent):
@@ -65,11 +65,11 @@ class _Reader:
                 key, member = member, self.value(next(self.events), depth + 1, in_flow)
                 name, member.start = getattr(inner, "value", name), key.start
             members[name], end = member, member.span.end
-        end = self.offset + inner.end_mark.index if event.flow_style else end
+        end = self.offset + cast(Any, inner).end_mark.index if event.flow_style else end
         style = "flow" if in_flow else "map" if is_map else "list"
-        return Value(start, Span(start, end), None, style, members)
+        return YamlValue(start, Span(start, end), None, style, members)
 
-    def _scalar(self, event: Any, span: Span, in_flow: bool) -> Value:
+    def _scalar(self, event: Any, span: Span, in_flow: bool) -> YamlValue:
         raw = self.source.raw(span)
         skipped = _PROPERTIES.match(raw).end()  # type: ignore[union-attr]
         is_string = event.style or _is_string(event.value)
@@ -79,7 +79,7 @@ class _Reader:
         inner = Span(
             span.start + skipped, max(span.start + len(raw.rstrip()), span.start + skipped)
         )
-        return Value(span.start, inner, text, event.style or "", in_flow=in_flow)
+        return YamlValue(span.start, inner, text, event.style or "", in_flow=in_flow)
 
 
 def _is_string(plain: str) -> bool:
@@ -90,7 +90,7 @@ def _is_string(plain: str) -> bool:
     )
 
 
-def written(source: SourceText, value: Value, text: str) -> str:
+def written(source: SourceText, value: YamlValue, text: str) -> str:
     """In the value's own style if that reads back the same, and else in double quotation marks."""
     quoted = re.sub(
         "[\x7f-\x9f\u2028\u2029\ufeff]",
@@ -106,7 +106,7 @@ def written(source: SourceText, value: Value, text: str) -> str:
         return own if str(_read_back(f"k: {own}\n")).rstrip("\n") == text.rstrip("\n") else quoted
     own = {"": text, "'": "'" + text.replace("'", "''") + "'"}.get(value.style, quoted)
     is_same = (
-        "\n" not in own and _read_back(f"{{k: {own}}}" if value.in_flow else f"k: {own}") == text
+        own.isprintable() and _read_back(f"{{k: {own}}}" if value.in_flow else f"k: {own}") == text
     )
     return own if is_same and (value.style or _is_string(own or ":")) else quoted
 

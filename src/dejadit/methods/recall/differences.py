@@ -9,9 +9,11 @@ import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from dejadit.arrays import starts_of
 from dejadit.decoding.codec import Codec
 from dejadit.decoding.request import Output, Request
 from dejadit.decoding.scoring import along, scores_of
@@ -21,7 +23,7 @@ from dejadit.methods.recall.unit_words import SURE, UnitWord, Word, are_alike, t
 from dejadit.text.stems import bare, content_stems, root, stem
 from dejadit.text.words import WORD
 
-_MOST_SCORED = 3
+_MOST_SCORED, _MOST_PLACES = 3, 30
 _SHORTEST = 4  # Letters. A shorter word cannot just take another's place.
 # A word's log-probability for the input, less that with the change undone.
 _DEPENDENT, _STALE = 2.0, -0.1
@@ -101,6 +103,8 @@ class Contrast:
         (source, target), language = texts, self._codec.languages.source
         scored = self._gains(self._request, self._output.tokens, list(hidden))
         for (difference, plain), gains in zip(hidden.items(), scored, strict=True):
+            if plain and not difference.old and len(hidden) == 1:
+                return self._with_added(texts, difference, plain)
             # It must be the unit's word for the old one, and the one that the change hurts most.
             worst, old = (
                 min(gains, key=gains.__getitem__),
@@ -117,6 +121,23 @@ class Contrast:
                 return None
             source, target = _replaced((source, target), difference, stale[0], word)
         return source, target
+
+    def _with_added(
+        self, texts: tuple[str, str], added: Difference, word: str
+    ) -> tuple[str, str] | None:
+        """With the input's one further word, at the place that the model likes best."""
+        ends = [found.end() for found in regex.finditer(r"\w(?=[^\w\s]*(?:\s|$))", texts[1])]
+        if not (word.isalpha() and 0 < len(ends) <= _MOST_PLACES) or differences(
+            added.undone, texts[0]
+        ):
+            return None
+        options = [f"{texts[1][:end]} {word}{texts[1][end:]}" for end in ends]
+        given = list(map(self._codec.target_tokens, options))
+        view = along(self._codec, [self._request] * len(given), given)
+        scores = scores_of(view, [token for each in given for token in each])
+        totals = np.add.reduceat(scores, starts_of(list(map(len, given)))[:-1])
+        source = self._codec.tokenizer.decode(self._request.source[self._request.skip : -1])
+        return source, options[int(totals.argmax())]
 
     def with_terms(
         self, texts: tuple[str, str], terms: Mapping[Difference, str]

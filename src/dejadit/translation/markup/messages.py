@@ -1,5 +1,6 @@
 """ICU messages: the text around the choices, and each branch, are translated on their own."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -37,14 +38,20 @@ class Message:
     def assemble(self, results: Mapping[Query, Result]) -> Result:
         target = results[self.frame].target
         for name, (choice, branches) in self.choices.items():
-            count = _COUNT if choice.kind != "select" else "#"
-            done = [replace(b, text=results[q].target.replace(count, "#")) for b, q in branches]
+            done = [replace(b, text=_as_branch(results[q].target, q)) for b, q in branches]
             target = target.replace(name, choice.write(done))
         whole = join(self.query.segment.text, [results[query] for query in self.queries()])
         return replace(whole, target=target)
 
 
 _COUNT = "{#}"  # A plural branch's "#" is a variable like any other.
+
+
+def _as_branch(text: str, query: Query) -> str:
+    """A last apostrophe would quote the branch's closing brace."""
+    if _COUNT in query.segment.text:
+        text = _COUNT.join(part.replace("#", "") for part in text.split(_COUNT))
+    return re.sub("(?<!')'\\Z", "’", text.replace(_COUNT, "#"))
 
 
 def _counted(text: str) -> str:
@@ -69,7 +76,7 @@ def _branches(
             text = each.text if choice.kind == "select" else _counted(each.text)
             if 1 in numbers:
                 text = plurals.source_for(
-                    numbers, len(forms), one and _counted(one.text), _counted(other.text)
+                    numbers, len(forms), _counted(one.text) if one else None, _counted(other.text)
                 )
             # A model would read a made-up name for "#" as a name, and not as a count.
             number = (numbers or [5])[0] if _COUNT in text else None
