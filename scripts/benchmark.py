@@ -15,6 +15,7 @@ from pathlib import Path
 
 import adaptation
 import alignment
+import growth
 import interfaces
 import large_project
 import large_search
@@ -215,6 +216,7 @@ def main():
         "server": server_benchmark.speed,
     }
     long_parts = {
+        "growth": growth.measure,
         "interfaces": interfaces.measure,
         "tenants": server_benchmark.tenants,
         "soak": server_benchmark.soak,

@@ -1,5 +1,6 @@
 """Cutting a stream of items into chunks."""
 
+import bisect
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -26,3 +27,17 @@ def weighed_chunks(
             chunk, total = [], 0
     if chunk:
         yield chunk
+
+
+def longest_rising(cells: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest run of them in which neither number falls."""
+    ends: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for cell in sorted(cells):
+        place = bisect.bisect_right(ends, cell[1], key=lambda end: end[1])
+        before[cell], ends[place : place + 1] = ends[place - 1] if place else None, [cell]
+    run, last = [], ends[-1] if ends else None
+    while last:
+        run.append(last)
+        last = before[last]
+    return run[::-1]

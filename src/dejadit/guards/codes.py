@@ -11,13 +11,20 @@ from dejadit.text import markup, placeholders
 from dejadit.text.segment import Segment
 
 _HARMLESS = regex.compile(rf"{placeholders.ADDRESS}|&#?\w+;|%%|`.*`")
+_LONE_PERCENT = regex.compile(
+    rf"(?:{placeholders.OPAQUE}|{placeholders.PRINTF.pattern})(*SKIP)(*FAIL)|(?<!\d ?)%"
+)
+_VARIABLE = regex.compile(rf"{placeholders.BRACKETED}|{placeholders.PRINTF.pattern}")
 _Item = tuple[str, tuple[int, int] | None]  # Its name, and its place in the text.
 
 
 def find(pair: Pair) -> Iterator[Fault]:
     source, target = pair.source, pair.target
     yield from _differences(_tags(source), _tags(target))
-    yield from _differences(_placeholders(source.text, pair), _placeholders(target.text, pair))
+    ours, theirs = _placeholders(source.text, pair), _placeholders(target.text, pair)
+    if pair.is_draft and ours and not _LONE_PERCENT.search(source.text):
+        theirs += [("%", found.span()) for found in _LONE_PERCENT.finditer(target.text)]
+    yield from _differences(ours, theirs)
     wanted, given = (placeholders.in_argument_order(side.text) for side in (source, target))
     if wanted != given and sorted(wanted) == sorted(given):
         yield Fault(
@@ -53,8 +60,20 @@ def _differences(source: Sequence[_Item], target: Sequence[_Item]) -> Iterator[F
         other, span = stranger or ("", None)
         clauses = [name and f"{name} is missing.", other and f"{other} is not in the source."]
         message, wanted = " ".join(filter(None, clauses)), [name] if name else []
-        is_count = name and not other and placeholders.COUNT.fullmatch(name)
-        breaks = not (is_count or all(map(_HARMLESS.fullmatch, filter(None, (name, other)))))
+        breaks = not _is_harmless(name or "", other)
         yield Fault(
             "codes", message, Severity.MAJOR, Remedy.PIN, span, wanted, name or "", breaks=breaks
         )
+
+
+def _is_harmless(missing: str, added: str) -> bool:
+    """A count may be spelt out, and an address or a tag's attributes may be the language's own."""
+    if not added and placeholders.COUNT.fullmatch(missing):
+        return True
+    if missing.startswith("<") and missing.split()[:1] == added.split()[:1]:
+        return _variables(missing) == _variables(added)
+    return all(map(_HARMLESS.fullmatch, filter(None, (missing, added))))
+
+
+def _variables(tag: str) -> list[str]:
+    return sorted(_VARIABLE.findall(tag))

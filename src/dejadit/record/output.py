@@ -1,19 +1,23 @@
 """What an earlier output means for each slot of its source, whatever the kind of file."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections import defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rapidfuzz.distance import Indel
 
 from dejadit.formats.documents.base import Document, Mark, ReadOptions, Slot
+from dejadit.iterables import longest_rising
 from dejadit.record.facts import UNAPPROVED, By, Fact, text_digest
 from dejadit.record.lock import Locks
 from dejadit.record.record import OutputRecord
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment, linked, with_known_codes
+
+_LARGEST_TABLE = 10**8
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,21 @@ def paired(
     """Equal items by their places: those in the same order, and then those that have moved."""
     numbers: dict[Hashable, int] = {}
     ours, theirs = ([numbers.setdefault(x, len(numbers)) for x in side] for side in (first, second))
-    blocks = Indel.opcodes(ours, theirs).as_matching_blocks()
-    pairs = {a + n: b + n for a, b, size in blocks for n in range(size)}
+    pairs = dict(_in_order(ours, theirs))
     left: dict[int, deque[int]] = defaultdict(deque)
     for place in sorted(set(range(len(theirs))) - set(pairs.values())) if moved else ():
         left[theirs[place]].append(place)
     return pairs | {n: left[x].popleft() for n, x in enumerate(ours) if n not in pairs and left[x]}
+
+
+def _in_order(ours: Sequence[int], theirs: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """A table of two long lists takes too much memory, so those are cut at their unique items."""
+    cuts = []
+    if len(ours) * len(theirs) > _LARGEST_TABLE:
+        counts, places = Counter([*ours, *theirs]), {item: m for m, item in enumerate(theirs)}
+        cuts = longest_rising(
+            (n, places[x]) for n, x in enumerate(ours) if counts[x] == 2 and x in places
+        )
+    for (n0, m0), (n1, m1) in itertools.pairwise([(0, 0), *cuts, (len(ours), len(theirs))]):
+        for n, m, size in Indel.opcodes(ours[n0:n1], theirs[m0:m1]).as_matching_blocks():
+            yield from ((n0 + n + step, m0 + m + step) for step in range(size))

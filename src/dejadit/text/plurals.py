@@ -49,7 +49,10 @@ def source_for(numbers: list[int], forms: int, one: str | None, other: str) -> s
     if numbers == [1] or not count or count[0] in one:
         return one
     counted, found = _ONE.subn(lambda _: count[0], one, count=1)
-    return counted if found else other
+    is_bare = other.startswith(count[0]) and len(other.replace(count[0], "").split()) == len(
+        one.split()
+    )
+    return counted if found else f"{count[0]} {one}" if is_bare else other
 
 
 class Form(NamedTuple):
@@ -65,7 +68,13 @@ def forms_for(given: Mapping[str, str], language: str) -> list[Form]:
         numbers = needed.get(name, [])
         source = source_for(numbers, len(needed), given.get("one"), given["other"])
         is_own = name in given and (name not in needed or 1 not in numbers)
-        found.append(Form(name, given[name] if is_own else source, example(numbers, len(needed))))
+        found.append(
+            Form(
+                name,
+                given[name] if is_own else source,
+                example(numbers or needed["other"], len(needed)),
+            )
+        )
     return found
 
 

@@ -147,8 +147,8 @@ def _chunks(text: str, spells: Spells, show_printf: bool) -> Iterator[_Chunk]:
     for found in _CHUNK.finditer(text):
         spelt = found[0] == " " if found.lastgroup == "space" else all(map(spells, found[0]))
         kind = found.lastgroup
-        # A model would take the stop in "%.2f" for a decimal point, and translate it.
-        if kind == "printf" and not (spelt and show_printf and "." not in found[0]):
+        # A model would translate the name in "%(size)s", and the decimal point in "%.2f".
+        if kind == "printf" and not (spelt and show_printf and {".", "("}.isdisjoint(found[0])):
             kind = "token"
         chunk = _Chunk(found[0], kind, spelt and kind != "token")
         if held and all(not c.spelt and c.kind in (None, "token") for c in (held, chunk)):

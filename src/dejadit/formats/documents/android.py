@@ -144,7 +144,10 @@ def _plural_slots(file: XmlFile, node: Node, language: str) -> Iterator[Slot]:
                 item, inline, source = one, single, single.segment()
             elif not source.codes and not single.segment().codes:
                 item, source = one, Segment(text)
-        line, number = file.source.line(item.opening.start), plurals.example(numbers, len(forms))
+        line, number = (
+            file.source.line(item.opening.start),
+            plurals.example(numbers or forms["other"], len(forms)),
+        )
         yield Slot(
             key,
             source,

@@ -58,7 +58,7 @@ def remember_links(markdown: MarkdownIt) -> None:
                 end = parseLinkLabel(state, start + skip, not skip)
                 label, rest = state.src[start + skip + 1 : end], state.src[end : state.pos]
                 state.tokens[-1].meta["end"] = f"][{label}]" if rest in ("]", "][]") else rest
-                state.tokens[-1].meta["breaks"] = rest.count("\n")
+                state.tokens[-1].meta["rest"] = rest
             return is_found
 
         return recorded
@@ -83,6 +83,7 @@ class Prose:
         self._atoms: list[regex.Match[str]] = []
         self._spellings: dict[str, str] = {}  # Of the characters that it has as escapes.
         self._bare: set[str] = set()
+        self._short: dict[str, str] = {}  # For a link such as [Python], if its text stays.
         masked = _PATTERNS[dialect.is_mdx].sub(self._mask, content)
         self._walk(dialect.markdown.inline.parse(masked, dialect.markdown, dialect.environment, []))
         self.segment = self._inline.segment()
@@ -96,6 +97,8 @@ class Prose:
                 for part in target.parts()
             ]
             text = "".join(parts).strip()
+            for long, short in () if is_escaped else self._short.items():
+                text = text.replace(long, short)
             if starts_block and not (target.codes and not target.codes[0].offset):
                 text = _BLOCK_START.sub(r"\1\\", text)
             if _gist(Prose(self._dialect, re.sub(r"\n[ \t>]*", "\n", text)).segment) == _gist(
@@ -156,8 +159,12 @@ class Prose:
                 self._add(token)
 
     def _link_end(self, token: Token) -> str:
-        end = token.meta["end"]
-        return self._raw(end if token.meta["breaks"] else " ".join(end.split("\n")))
+        end, rest = token.meta["end"], token.meta["rest"]
+        if end == rest:
+            return self._raw(end)
+        end = self._raw(" ".join(end.split("\n")))
+        self._short[end[1:-1] + end] = end[1:-1] + rest
+        return end
 
     def _add(self, token: Token) -> None:
         if token.type == "text":

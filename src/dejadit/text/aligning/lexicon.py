@@ -1,11 +1,11 @@
 """Words as evidence: those that two texts share, and those that their sure pairs show."""
 
-import bisect
 import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from dejadit.iterables import longest_rising
 from dejadit.text.aligning.lattice import Bead, Cell
 from dejadit.text.stems import bare
 from dejadit.text.words import words
@@ -39,22 +39,14 @@ class Lexicon:
             w for w in self._shared if self._counts[0][w] == self._counts[1][w] == 1 and len(w) > 2
         }
         ours, theirs = ({w: n for n, ws in enumerate(s) for w in ws & rare} for s in self._sides)
-        ends: list[Cell] = []
-        before: dict[Cell, Cell | None] = {}
-        for cell in sorted({(ours[word], theirs[word]) for word in rare}):
-            place = bisect.bisect_right(ends, cell[1], key=lambda end: end[1])
-            before[cell], ends[place : place + 1] = ends[place - 1] if place else None, [cell]
-        run, last = [], ends[-1] if ends else None
-        while last:
-            run.append(last)
-            last = before[last]
+        run = longest_rising({(ours[word], theirs[word]) for word in rare})
         # One that strays from its neighbours is a chance likeness, such as a page's number.
-        offsets = [0, *(j - i for i, j in run[::-1]), len(self._sides[1]) - len(self._sides[0])]
+        offsets = [0, *(j - i for i, j in run), len(self._sides[1]) - len(self._sides[0])]
         strays = (
             min(abs(b - a), abs(b - c))
             for a, b, c in zip(offsets, offsets[1:], offsets[2:], strict=False)
         )
-        return [cell for cell, stray in zip(run[::-1], strays, strict=True) if stray <= _STRAY]
+        return [cell for cell, stray in zip(run, strays, strict=True) if stray <= _STRAY]
 
     def learn(self, sure: Iterable[Bead]) -> None:
         pairs = [self._words(bead) for bead in sure]
