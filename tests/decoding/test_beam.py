@@ -59,3 +59,12 @@ def test_a_loop_is_cut_off_before_the_longest_output():
 
     assert length(lambda n: 5 + n % 3) == 47
     assert length(lambda n: 5 + n) == 100
+
+
+def test_a_search_whose_every_way_on_is_barred_ends_with_what_it_has():
+    end = 1
+    beam = Beam(Request([1], 9, min_length=3), None, 0, end, 1)
+    beam.extend([None], [([7], [-0.1], [-1], [False])], [0])
+    beam.extend([None], [([end], [-0.1], [-1], [False])], [0])
+    assert not beam.rows
+    assert beam.best().tokens == (7,)

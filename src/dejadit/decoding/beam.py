@@ -102,6 +102,9 @@ class Beam:
         elif rows and self._is_spent(rows[0].output.tokens):
             self._finished = self._finished or [rows[0].output]
             rows = []
+        elif not rows and not self._finished:  # Every token was barred, and the end as well.
+            stuck = self.rows[0].output
+            self._finished = [stuck._replace(scores=(*stuck.scores, _SURPRISE))]
         self.rows = rows
 
     def _is_spent(self, tokens: tuple[int, ...]) -> bool:
