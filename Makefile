@@ -13,14 +13,19 @@ test: lint .venv/kernels
 test-slow: .venv/dev .venv/kernels
 	$(BIN)/pytest -m slow
 
-lint: .venv/dev
+lint: .venv/dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 benchmark: .venv/dev .venv/kernels
 	$(BIN)/python scripts/benchmark.py $(DATA)
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -82,6 +82,10 @@ class Translator:
         """The default model is fetched only when a sentence needs it."""
         return Codec.shared(self._load(), self.languages)
 
+    @property
+    def loaded_model(self) -> Model | None:
+        return self.codec.model if "codec" in vars(self) else None
+
     @functools.cached_property
     def method(self) -> Method:
         return choose_method(self.codec, [*self.memories, *self.hints], self.options)

@@ -137,6 +137,7 @@ def test_a_store_of_the_first_schema_is_migrated_whole(home, write, cli):
             "DROP INDEX units_by_parent; DROP INDEX sentences_in_order;"
             "ALTER TABLE units DROP COLUMN parent_id;"
             "ALTER TABLE memories DROP COLUMN split_until;"
+            "ALTER TABLE imports DROP COLUMN is_pending;"
             "UPDATE alembic_version SET version_num = '0001'"
         )
     assert pairs(Memory.open("test")) == [("one", "eins")]

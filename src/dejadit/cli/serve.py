@@ -38,6 +38,9 @@ def serve(
     upload_mb: Annotated[
         int, typer.Option(min=1, max=900, help="The largest file.")
     ] = Settings.upload_mb,
+    quota_mb: Annotated[
+        int, typer.Option(min=1, help="What one tenant may store.")
+    ] = Settings.quota_mb,
     opus_cat: Annotated[
         str | None, typer.Option(metavar="MEMORY", help="Answer OPUS-CAT's plug-ins, with no key.")
     ] = None,
@@ -51,7 +54,11 @@ def serve(
         from dejadit.server.running import run
 
     named = (model or [], memory or [], glossary or [])
-    run(Settings(host, port, *named, beam, index_mb, upload_mb, opus_cat, opus_cat_port, device))
+    run(
+        Settings(
+            host, port, *named, beam, index_mb, upload_mb, opus_cat, opus_cat_port, device, quota_mb
+        )
+    )
 
 
 def _keys() -> "Keys":

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from dejadit import cancelling
 from dejadit.decoding.batch import Batch
 from dejadit.decoding.phrase_batch import PhraseBatch
 from dejadit.decoding.request import Decoding, Output, Request, Rescorer
@@ -25,7 +26,7 @@ _ROWS = 128  # More rows than this no longer speed up the matrix products.
 _TOKENS = 5000  # Source tokens in a batch, which bounds its cached keys and values.
 _REFILL = 0.25  # The share of a batch that must be free before new sentences are encoded.
 _URGENT_SENTENCES = 40
-_LONGEST_STEP = 5  # Seconds.
+_LONGEST_STEP, _PATIENCE = 5, 0.2  # Seconds.
 _LONGEST_YIELD, _IDLE = 0.25, 20  # Seconds. An idle worker ends, and frees its batches.
 
 in_background: contextvars.ContextVar[bool] = contextvars.ContextVar("background", default=False)
@@ -233,7 +234,8 @@ def decode_all(
     call = _Call(kind, waiting, start, workers, sum(sizes.values()) / workers, len(sizes))
     _lanes[in_background.get() or len(sizes) > _URGENT_SENTENCES].submit(call)
     try:
-        call.over.wait()
+        while not call.over.wait(_PATIENCE if cancelling.signal.get() else None):
+            cancelling.check()
     finally:  # After Ctrl+C, too, the workers leave the rest.
         call.over.set()
     if call.error:

@@ -1,6 +1,7 @@
 """One file on its way into one language."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -17,7 +18,7 @@ from dejadit.record.output import Setting, State, has_text
 from dejadit.record.pages import PageOutput
 from dejadit.result import Result, untranslated
 from dejadit.text.languages import Languages
-from dejadit.text.segment import Segment
+from dejadit.text.segment import CodeKind, Segment
 from dejadit.text.sentences import spread
 from dejadit.translation.reuse import Query
 
@@ -148,15 +149,15 @@ class FileTranslation:
         if not parts:
             self.fill(group[0], result)
 
-    def fill(self, slot: Slot, result: Result, confirmed: bool = False) -> None:
+    def fill(self, slot: Slot, result: Result) -> None:
         state = self._states[slot]
         if state.outdated and state.outdated.is_edited:
             warning = (
                 f"Its source changed, so this edit was replaced: {state.outdated.target.text!r}"
             )
             result = replace(result, warnings=[warning, *result.warnings])
-        mark = Mark("reviewed", 0, review=False) if confirmed else _mark(result)
-        by = By.PERSON if confirmed else By.MACHINE if mark.review else By.MEMORY
+        mark = _mark(result)
+        by = By.MACHINE if mark.review else By.MEMORY
         try:
             if slot.source != Segment(""):
                 self.output.write(state, result.segment, mark, by)
@@ -164,6 +165,15 @@ class FileTranslation:
             result = untranslated(slot.source, str(error))
             self.output.write(state, slot.source, _mark(result), By.MACHINE)
         self.report.results.append((slot.line, result))
+
+    def fill_by_hand(self, slot: Slot, target: Segment, is_confirmed: bool) -> None:
+        """Where its markup cannot be written, the text is kept and its pairs of tags are not."""
+        mark = Mark("reviewed" if is_confirmed else "edited", 0, review=not is_confirmed)
+        atoms = tuple(code for code in target.codes if code.kind is CodeKind.STANDALONE)
+        for each in (target, Segment(target.text, atoms), Segment(target.text)):
+            with suppress(Unwritable):
+                return self.output.write(self._states[slot], each, mark, By.PERSON)
+        return None
 
     def content(self) -> bytes:
         return self.output.content()

@@ -1,8 +1,9 @@
-"""Reading files into a memory, inside the caller's transaction."""
+"""Reading files into a memory, all of them or none."""
 
+import functools
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from dejadit.memory.store import Store
 from dejadit.record.aligning import aligned
 from dejadit.record.opening import without_machine_output
 from dejadit.text.aligning.aligner import Scorer
-from dejadit.text.languages import compatible, header_language
+from dejadit.text.languages import Languages, compatible, header_language
 
 
 @dataclass
@@ -55,7 +56,22 @@ def _names(given: str | None, this: str, other: str) -> bool:
 def import_files(
     store: Store, connection: sa.Connection, paths: Sequence[Path], scorer: Scorer | None = None
 ) -> ImportReport:
-    report, batch, languages = ImportReport(), time.time_ns(), store.languages
+    insert = functools.partial(store.insert, connection, batch=time.time_ns())
+    return _import(store.languages, insert, paths, scorer)
+
+
+def import_in_steps(store: Store, path: Path, batch: int) -> ImportReport:
+    """For a server, whose other tenants cannot wait. A second try must have the same `batch`."""
+    return _import(store.languages, functools.partial(store.insert_in_steps, batch=batch), [path])
+
+
+def _import(
+    languages: Languages,
+    insert: Callable[[Iterator[Entry], str], int],
+    paths: Sequence[Path],
+    scorer: Scorer | None = None,
+) -> ImportReport:
+    report = ImportReport()
     for path, translation in pair_up(paths):
         items = (
             aligned(path, translation, languages, scorer)
@@ -66,9 +82,7 @@ def import_files(
         )
         file = _File(translation or path, items)
         name = str(file.path.absolute()).encode(errors="replace").decode()
-        added = store.insert(connection, file.usable_entries(), name, batch)
-        if not file.usable and path in paths:
-            raise DejaditError(f"{path} holds no translation units{file.why_not()}.")
+        added = insert(file.usable_entries(must_have_any=path in paths), name)
         report.added += added
         report.duplicates += file.usable - added
         report.skipped += file.skipped
@@ -82,7 +96,7 @@ class _File:
     usable: int = 0
     skipped: list[Skipped] = field(default_factory=list)
 
-    def usable_entries(self) -> Iterator[Entry]:
+    def usable_entries(self, must_have_any: bool) -> Iterator[Entry]:
         for item in self.items:
             if isinstance(item, Skipped):
                 self.skipped.append(item)
@@ -91,6 +105,8 @@ class _File:
             else:
                 self.usable += 1
                 yield item
+        if must_have_any and not self.usable:
+            raise DejaditError(f"{self.path} holds no translation units{self.why_not()}.")
 
     def why_not(self) -> str:
         if not self.skipped:

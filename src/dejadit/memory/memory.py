@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import shutil
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -220,9 +220,13 @@ class Memory:
         return self.store.undo_import()
 
     def concordance(
-        self, text: str, side: Literal["both", "source", "target"] = "both", limit: int = 20
+        self,
+        text: str,
+        side: Literal["both", "source", "target"] = "both",
+        limit: int = 20,
+        latest: bool = False,
     ) -> list[Unit]:
-        """The units that hold the text, in any case."""
+        """The first units that hold the text, in any case; or else the latest."""
         wanted = " ".join(fold(text).split())
         if not wanted or limit < 1:
             raise DejaditError("Give some text to look for, and a limit of at least 1.")
@@ -230,9 +234,8 @@ class Memory:
         hits = (
             row[0] for row in self.store.texts() if any(wanted in fold(str(row[n])) for n in places)
         )
-        return sorted(
-            self.store.by_id(itertools.islice(hits, limit)).values(), key=lambda unit: unit.id
-        )
+        chosen = deque(hits, limit) if latest else itertools.islice(hits, limit)
+        return sorted(self.store.by_id(chosen).values(), key=lambda unit: unit.id)
 
     def habits(self) -> Habits:
         index = self.index()

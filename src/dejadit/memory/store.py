@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from dejadit import cancelling
 from dejadit.errors import DejaditError, NotFound
 from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
@@ -18,15 +19,17 @@ from dejadit.storage.schema import imports, memories, removals, units
 from dejadit.storage.times import now
 from dejadit.text.languages import Languages
 
-_ROWS_PER_QUERY = 2000
+_ROWS_PER_QUERY, _ROWS_IN_A_STEP = 2000, 400
 _u = units.c
 _OURS = _u.memory_id == sa.bindparam("memory")
-_WHOLE = _u.parent_id.is_(None)
+_PENDING = sa.select(imports.c.id).where(imports.c.is_pending).correlate(None)
+_SHOWN = _u.import_id.is_(None) | _u.import_id.not_in(_PENDING)
+_WHOLE = _u.parent_id.is_(None) & _SHOWN
 _UNITS = (
     sa.select(_u.id, _u.source, _u.target, _u.codes, _u.context)
     .add_columns(imports.c.file, _u.added, _u.changed, _u.parent_id)
     .outerjoin(imports, imports.c.id == _u.import_id)
-    .where(_OURS)
+    .where(_OURS, imports.c.is_pending.is_not(True))
 )
 _BY_ID = _UNITS.where(_u.id.in_(sa.bindparam("values", expanding=True)))
 _BY_KEY = _UNITS.where(_u.source_key.in_(sa.bindparam("values", expanding=True)))
@@ -157,24 +160,76 @@ class Store:
         self, connection: sa.Connection, entries: Iterable[Entry], file: str, batch: int = 0
     ) -> int:
         """Add the entries that are new, as one import, and return how many they were."""
-        self._touch(connection)
-        record = imports.insert().values(memory_id=self.id, file=file, batch=batch)
-        number = connection.execute(record.returning(imports.c.id)).scalar_one()
-        origin = {"memory_id": self.id, "import_id": number}
-        new = (
-            self.database.upsert(units)
-            .on_conflict_do_nothing()
-            .execution_options(preserve_rowcount=True)
-        )
-        moment, added = now(), 0
-        # Each is a microsecond later than the last, so a file's last translation is its newest.
-        for group in chunks(enumerate(entries), _ROWS_PER_QUERY):
-            rows = [entry_row(entry, moment + place) | origin for place, entry in group]
-            added += (count := connection.execute(new, rows).rowcount)
-            if count < len(rows):
-                dating.renew(self.database, connection, rows, [bool(e.changed) for _, e in group])
-        sentences.add_sentences(self.database, connection, self.id)
+        number = self._begin_import(connection, file=file, batch=batch)
+        groups = chunks(enumerate(entries, now()), _ROWS_PER_QUERY)
+        return sum(self._insert_group(connection, number, group) for group in groups)
+
+    def insert_in_steps(self, entries: Iterable[Entry], file: str, batch: int) -> int:
+        """The same, but other writers get their turns. No unit shows until all are there."""
+        self._drop_pending(batch)  # What a try that was killed has left.
+        with self.database.write() as connection:
+            number = self._begin_import(connection, file=file, batch=batch, is_pending=True)
+        try:
+            added = 0
+            for group in chunks(enumerate(entries, now()), _ROWS_IN_A_STEP):
+                cancelling.check()
+                with self.database.write() as connection:
+                    self._touch(connection)
+                    added += self._insert_group(connection, number, group)
+            with self.database.write() as connection:
+                self._touch(connection)
+                connection.execute(
+                    imports.update().where(imports.c.id == number).values(is_pending=None)
+                )
+        except DejaditError:
+            self._drop_pending(batch)
+            raise
         return added
+
+    def _drop_pending(self, batch: int) -> None:
+        chosen = (
+            (imports.c.memory_id == self.id) & (imports.c.batch == batch) & imports.c.is_pending
+        )
+        for (number,) in self.database.rows(sa.select(imports.c.id).where(chosen)):
+            ids = self.database.rows(sa.select(_u.id).where(_u.import_id == number))
+            for group in chunks((each for (each,) in ids), _ROWS_PER_QUERY):
+                with self.database.write() as connection:
+                    self._remove(connection, _u.id.in_(group) & (_u.import_id == number))
+            with self.database.write() as connection:
+                self._touch(connection)
+                dating.undo_renewals(connection, [number])
+                connection.execute(imports.delete().where(imports.c.id == number))
+
+    def _begin_import(self, connection: sa.Connection, **values: object) -> int:
+        self._touch(connection)
+        record = imports.insert().values(memory_id=self.id, **values)
+        return int(connection.execute(record.returning(imports.c.id)).scalar_one())
+
+    def _insert_group(
+        self, connection: sa.Connection, number: int, group: Sequence[tuple[int, Entry]]
+    ) -> int:
+        """Each entry has its own microsecond, so a file's last translation is its newest."""
+        origin = {"memory_id": self.id, "import_id": number}
+        rows = [entry_row(entry, moment) | origin for moment, entry in group]
+        new = self.database.upsert(units).on_conflict_do_nothing()
+        count = connection.execute(new.execution_options(preserve_rowcount=True), rows).rowcount
+        if count < len(rows):
+            twins = _u.source_key.in_({row["source_key"] for row in rows}) & _u.digest.in_(
+                {row["digest"] for row in rows}
+            )
+            # Another import that is under way may yet fail, and must not take these with it.
+            hidden = (
+                (_u.memory_id == self.id)
+                & twins
+                & _u.import_id.in_(_PENDING)
+                & (_u.import_id != number)
+            )
+            count += connection.execute(
+                units.update().where(hidden).values(import_id=number)
+            ).rowcount
+            dating.renew(self.database, connection, rows, [bool(e.changed) for _, e in group])
+        sentences.add_sentences(self.database, connection, self.id)
+        return int(count)
 
     def insert_copies(self, copied: Sequence[Unit]) -> None:
         """Another store's units, sentences among them, with their own ids."""
@@ -224,7 +279,7 @@ class Store:
 
     def undo_import(self) -> tuple[list[str], int]:
         """Only the latest, since a later import may rely on an earlier one's duplicates."""
-        ours = imports.c.memory_id == self.id
+        ours = (imports.c.memory_id == self.id) & imports.c.is_pending.is_not(True)
         latest = sa.select(imports.c.batch).where(ours).order_by(imports.c.id.desc()).limit(1)
         with self.database.write() as connection:
             self._touch(connection)
@@ -232,7 +287,7 @@ class Store:
             query = sa.select(imports.c.id, imports.c.file).where(chosen).order_by(imports.c.id)
             if not (files := dict(connection.execute(query).all())):
                 raise DejaditError(f"Memory {self.name!r} has no import to undo.")
-            count = self._remove(connection, _u.import_id.in_(files) & _WHOLE)
+            count = self._remove(connection, _u.import_id.in_(files) & _u.parent_id.is_(None))
             dating.undo_renewals(connection, files)
             connection.execute(imports.delete().where(chosen))
         return list(files.values()), count

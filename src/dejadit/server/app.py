@@ -17,8 +17,9 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dejadit.errors import Unavailable
 from dejadit.server.admission import Guard
-from dejadit.server.api import glossaries, jobs, memories, segments, translate
+from dejadit.server.api import checks, glossaries, jobs, memories, segments, translate
 from dejadit.server.caller import Caller
 from dejadit.server.failures import answer
 from dejadit.server.protocols import (
@@ -33,7 +34,7 @@ from dejadit.server.service import Service
 from dejadit.server.settings import MAX_BODY_BYTES
 
 _WORKBENCH = Path(__file__).with_name("workbench")
-_UPLOADS = re.compile(r"/api/jobs|/api/\w+/[^/]+/import|/v2/document")
+_UPLOADS = re.compile(r"/api/jobs(?:/check)?|/api/\w+/[^/]+/import|/v2/document")
 _pages = APIRouter(include_in_schema=False)
 
 
@@ -53,7 +54,10 @@ def reference(request: Request) -> HTMLResponse:
 
 @_pages.get("/health")
 def health(request: Request) -> dict[str, str]:
-    request.app.state.service.database.rows(sa.select(1))
+    service = request.app.state.service
+    service.database.rows(sa.select(1))
+    if not all(worker.is_alive() for worker in service.workers):
+        raise Unavailable("A thread that works on jobs has ended.")
     return {"status": "ready"}
 
 
@@ -76,6 +80,7 @@ def _new_app(service: Service, **about: Any) -> FastAPI:
     async def refuse(request: Request, error: Exception) -> Response:
         return answer(request.scope["path"], error)
 
+    about["generate_unique_id_function"] = lambda route: route.name
     app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=False, **about)
     app.state.service = service
     app.add_middleware(Guard, metrics=service.metrics, upload_limit=partial(_upload_limit, service))
@@ -86,7 +91,7 @@ def _new_app(service: Service, **about: Any) -> FastAPI:
 
 def main_app(service: Service) -> FastAPI:
     app = _new_app(service, title="dejadit", version=importlib.metadata.version("dejadit"))
-    for native in (translate, memories, glossaries, jobs, segments):
+    for native in (translate, memories, glossaries, checks, jobs, segments):
         app.include_router(native.router, prefix="/api")
     for foreign in (deepl, libretranslate, apertium, deepl_glossaries, deepl_memories):
         app.include_router(foreign.router, include_in_schema=False)

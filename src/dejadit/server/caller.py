@@ -1,6 +1,7 @@
 """Who is asking, and the only way from a request to any memory or glossary."""
 
 import functools
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -48,14 +49,15 @@ class Resources:
 
 
 class Caller:
-    def __init__(self, service: Service, grant: Grant) -> None:
+    def __init__(self, service: Service, grant: Grant, identity: str = "") -> None:
         self.service, self.grant, self.tenant = service, grant, grant.tenant
+        self.identity = identity  # Tells a tenant's keys apart.
 
     @classmethod
     def of(cls, service: Service, headers: Headers, key: str | None = None) -> "Caller":
         key = key or headers.get("authorization", "").partition(" ")[2].strip()
         if key and (grant := service.keys.grant(key)):
-            return cls(service, grant)
+            return cls(service, grant, hashlib.sha256(f"caller {key}".encode()).hexdigest()[:16])
         if service.keys.exist() or not is_loopback(service.settings.host):
             raise Unauthorised("The key is wrong or revoked." if key else "This needs an API key.")
         check_own_host(headers)
@@ -77,6 +79,12 @@ class Caller:
     def writing(self) -> "Caller":
         if self.grant.read_only:
             raise Forbidden("This key is read-only.")
+        return self
+
+    def storing(self, size: int) -> "Caller":
+        """For a request that stores about this many bytes."""
+        collections = len(self.memory_rows) + len(self.glossary_rows)
+        self.service.quota.charge(self.tenant, size, collections)
         return self
 
     @functools.cached_property
@@ -183,7 +191,10 @@ def _reader(request: Request) -> Caller:
 
 
 def _writer(request: Request) -> Caller:
-    return caller_of(request).writing()
+    caller = caller_of(request).writing()
+    if request.method == "DELETE" or request.url.path.endswith("/undo"):
+        return caller
+    return caller.storing(request.state.received[0])
 
 
 Reader = Annotated[Caller, Depends(_reader)]

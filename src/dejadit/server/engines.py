@@ -30,6 +30,18 @@ class Engines:
         self._defaults: LRUCache[str, Model] = LRUCache(_DEFAULT_MODELS)
         self._lock = threading.Lock()
 
+    def serves(self, pair: Languages) -> bool:
+        """Without loading anything."""
+        if not self._named:
+            return bool(default_models(pair))
+        with suppress(DejaditError):
+            return bool(self.model(pair))
+        return False
+
+    def is_loaded(self, model: Model) -> bool:
+        with self._lock:
+            return model in self._named or model in self._defaults.values()
+
     def model(self, pair: Languages) -> Model:
         for model in self._named:
             with suppress(DejaditError):

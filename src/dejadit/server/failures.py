@@ -1,7 +1,10 @@
 """Errors as HTTP answers, in the shape that each protocol's clients read."""
 
 import logging
+import re
 import traceback
+from collections.abc import Mapping
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
@@ -26,7 +29,21 @@ class Conflict(DejaditError):
     pass
 
 
+class TimedOut(DejaditError):
+    pass
+
+
+# Messages are written for the command line, whose options a caller here does not have.
+_OPTIONS = {
+    r"(?:Give|Check) --from and --to": "Check the source and target languages",
+    r" with --from and --to": " as source and target",
+    r"Name it with --source-column": "Name the source column",
+    r"Give plain text on standard input\.": "",
+    r"`\w+ \w+` shows \w+\.": "",
+    r"--(?=(?:threshold|method|model)\b)": "",
+}
 _STATUS = {
+    TimedOut: 408,
     Unauthorised: 401,
     Forbidden: 403,
     NotFound: 404,
@@ -42,21 +59,29 @@ def explain(error: Exception) -> tuple[int, str]:
         _log.error("%s", error)
         return 503, "The server cannot reach its storage. Try again shortly."
     if isinstance(error, DejaditError):
-        return _STATUS.get(type(error), 400), str(error)
+        message = str(error)
+        for option, words in _OPTIONS.items():
+            message = re.sub(option, words, message)
+        return _STATUS.get(type(error), 400), message.strip()
     if isinstance(error, RequestValidationError | ValidationError):
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        faults = (f"{'.'.join(map(str, e['loc']))}: {_reason(e)}" for e in error.errors()[:5])
         return 422, "; ".join(faults)
     if isinstance(error, HTTPException):
         # FastAPI wraps whatever is raised while it reads a body.
         wrapped = error.__cause__
-        return (
-            explain(wrapped) if isinstance(wrapped, TooLarge) else (error.status_code, error.detail)
-        )
+        is_ours = isinstance(wrapped, DejaditError)
+        return explain(wrapped) if is_ours else (error.status_code, error.detail)  # type: ignore[arg-type]
     if isinstance(error, ClientDisconnect):
         return 400, "The request was cut off."
     where = "".join(traceback.format_tb(error.__traceback__))
     _log.error("Unexpected %s in:\n%s", type(error).__name__, where)
     return 500, "The server failed. Its log says where."
+
+
+def _reason(fault: Mapping[str, Any]) -> str:
+    is_pattern = fault["type"] == "string_pattern_mismatch"
+    slash = "a slash or " * (is_pattern and "/" in fault["ctx"]["pattern"])
+    return f"It cannot hold {slash}a null character" if is_pattern else str(fault["msg"])
 
 
 def answer(path: str, error: Exception) -> JSONResponse:

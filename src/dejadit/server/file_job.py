@@ -1,20 +1,26 @@
 """A file that is being translated: reading it, translating its segments, and writing it."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
+from dejadit import cancelling
 from dejadit.errors import TooLarge
-from dejadit.files.translating import FileOptions, FileTranslation
+from dejadit.files.translating import FileOptions, FileTranslation, query_for
 from dejadit.formats import documents
+from dejadit.formats.documents.base import ReadOptions
 from dejadit.formats.registry import format_of
+from dejadit.guards.checker import Checker
+from dejadit.iterables import chunks
 from dejadit.memory.glossary import Glossary
-from dejadit.memory.memory import Memory
+from dejadit.memory.memory import Memory, form_in_use, nearest_first
 from dejadit.memory.unit import Unit
-from dejadit.server import segment_rows
+from dejadit.server import probe, segment_rows
 from dejadit.server.caller import Caller, Resources
 from dejadit.server.failures import Conflict
 from dejadit.server.service import Service
@@ -24,8 +30,11 @@ from dejadit.storage.keys import Grant
 from dejadit.storage.rows import JobRow, SegmentRow
 from dejadit.storage.schema import segments
 from dejadit.text.languages import Languages
-from dejadit.text.segment import tag_fault
+from dejadit.text.segment import Segment, build, tag_fault
+from dejadit.text.terms import TermFinder
+from dejadit.translation.reuse import Query
 
+_ROWS_IN_A_STEP = 1000
 _s = segments.c
 
 
@@ -51,7 +60,10 @@ def start(
             name: getattr(choice.options, name) for name in ("method", "threshold", "formality")
         },
         "file": asdict(how or FileOptions()),
+        "creator": caller.identity,
+        "glossary_revisions": [glossary.revision() for glossary in choice.glossaries],
     }
+    caller.storing(len(content))
     return caller.service.jobs.create(caller.tenant, "translate", name, settings, content, seconds)
 
 
@@ -74,20 +86,50 @@ class FileJob:
         seen = {row.id for row in self.caller.glossary_rows}
         return [self.caller.glossary(n, "id") for n in self.job.settings["glossaries"] if n in seen]
 
+    @functools.cached_property
+    def checker(self) -> Checker:
+        formality = self.job.settings["options"].get("formality", "auto")
+        form = functools.cache(
+            lambda: form_in_use(formality, nearest_first(self.memories(), self.pair))
+        )
+        return Checker(self.pair, TermFinder(self.glossaries(), self.pair), form=form)
+
+    def checked(self, query: Query, target: Segment) -> dict[str, Any]:
+        """The parts of a row's result that follow from the checks and the glossaries."""
+        faults = (
+            [] if query.segment.is_blank() else self.checker(query.segment, target, query.limit)
+        )
+        return {"warnings": [fault.message for fault in faults], "terms": self.terms_in(query)}
+
+    def terms_in(self, query: Query) -> list[str]:
+        return [
+            ascii((u.targets, u.forbidden)) for u in self.checker.terms.uses(query.segment.text)
+        ]
+
     def read(self) -> None:
-        with self._opened() as file:
+        with self._opened(is_new=True) as file:
             slots, pending = file.document.slots, set(map(id, file.pending))
         if len(slots) > MAX_SEGMENTS:
             raise TooLarge(f"The file has over {MAX_SEGMENTS:,} segments. Split it.")
-        rows = [
-            segment_rows.new_row(n, slot, id(slot) in pending) for n, slot in enumerate(slots, 1)
-        ]
-        with self.store.changing(self.job.id) as (connection, revision):
-            if rows:
-                new = self.caller.service.database.upsert(segments).on_conflict_do_nothing()
-                connection.execute(
-                    new, [row | {"job_id": self.job.id, "revision": revision} for row in rows]
-                )
+        rows = []
+        for number, slot in enumerate(slots, 1):
+            is_checked = slot.target and id(slot) not in pending and not slot.locked
+            checked = (
+                self.checked(query_for([slot]), slot.target) if is_checked and slot.target else {}
+            )
+            rows.append(segment_rows.new_row(number, slot, id(slot) in pending, checked))
+        database = self.caller.service.database
+        new = database.upsert(segments).on_conflict_do_nothing()
+        # In steps, so that other writers get their turns. The job stays queued until the last.
+        for part in chunks(rows, _ROWS_IN_A_STEP):
+            cancelling.check()
+            with database.write() as connection:
+                if self.store.exists(self.job.id):
+                    connection.execute(
+                        new, [row | {"job_id": self.job.id, "revision": 1} for row in part]
+                    )
+        with self.store.changing(self.job.id):
+            pass
 
     def translate(self, rows: Sequence[SegmentRow]) -> None:
         """A segment that has changed meanwhile keeps that change."""
@@ -100,7 +142,12 @@ class FileJob:
         results = self.caller.service.translate(list(map(segment_rows.query_of, rows)), *choice)
         unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))
         values = [
-            {"n": row.number, "was": row.revision, "result": segment_rows.stored_result(result)}
+            {
+                "n": row.number,
+                "was": row.revision,
+                "result": segment_rows.stored_result(result)
+                | {"terms": self.terms_in(segment_rows.query_of(row))},
+            }
             for row, result in zip(rows, results, strict=True)
         ]
         with self.store.changing(self.job.id) as (connection, revision):
@@ -129,11 +176,12 @@ class FileJob:
                 )
                 if row.number > len(slots) or slots[row.number - 1].source.text != source.text:
                     raise Conflict("This version reads the file differently. Send it again.")
-                if fault := row.state == "edited" and tag_fault(source, result.segment):
-                    raise Conflict(f"Segment {row.number} {fault}.")
-                if row.state == "edited" and result.segment.is_blank():
-                    result = replace(result, target=source.text)
-                file.fill(slots[row.number - 1], result, confirmed=row.state == "confirmed")
+                if row.state == "machine":
+                    file.fill(slots[row.number - 1], result)
+                else:
+                    file.fill_by_hand(
+                        slots[row.number - 1], _writable(row), row.state == "confirmed"
+                    )
             name = Path(self.job.name)
             return (
                 f"{name.stem}.{self.pair.target}{format_of(name).output_ending or name.suffix}",
@@ -141,6 +189,27 @@ class FileJob:
             )
 
     @contextmanager
-    def _opened(self) -> Iterator[FileTranslation]:
+    def _opened(self, is_new: bool = False) -> Iterator[FileTranslation]:
         with on_disk(self.job.name, self.store.content(self.job.id)) as path:
-            yield FileTranslation(path, None, self.pair, FileOptions(**self.job.settings["file"]))
+            how = FileOptions(**self.job.settings["file"])
+            if is_new:
+                probe.check_document(
+                    ReadOptions(path, *self.pair, (how.source_column, how.target_column))
+                )
+            yield FileTranslation(path, None, self.pair, how)
+
+
+def wrong_tags(row: SegmentRow, target: Segment) -> str | None:
+    """Those that the file's own target had will do as well as the source's."""
+    first = segment_rows.first_target_of(row)
+    if not first.is_blank() and not tag_fault(first, target):
+        return None
+    return tag_fault(segment_rows.query_of(row).segment, target)
+
+
+def _writable(row: SegmentRow) -> Segment:
+    """An unfinished edit never blocks the file. If its tags are wrong, they all go to its end."""
+    target = segment_rows.target_of(row)
+    if not wrong_tags(row, target):
+        return target
+    return build([target.text, *segment_rows.query_of(row).segment.codes])

@@ -68,11 +68,15 @@ def run(settings: Settings) -> None:
     gc.freeze()
     sys.setswitchinterval(0.0005)  # A decoding step takes the interpreter's lock dozens of times.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Uvicorn passes it on when done.
-    runner = JobRunner(service)
-    runner.start()
+    service.jobs.release_all()
+    runners = [JobRunner(service, "translate"), JobRunner(service, "import")]
+    for runner in runners:
+        service.workers.append(runner)
+        runner.start()
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         uvicorn.Server(config).run(sockets)
-    runner.stop(_GRACE_SECONDS)
+    for runner in runners:
+        runner.stop(_GRACE_SECONDS / 2)
 
 
 def _listen(host: str, port: int) -> socket.socket:

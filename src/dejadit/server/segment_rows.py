@@ -8,20 +8,26 @@ from dejadit.formats.documents.base import Slot
 from dejadit.memory.unit import Match, Unit, codes_from
 from dejadit.result import Origin, Result
 from dejadit.storage.rows import SegmentRow
-from dejadit.text.segment import Segment
+from dejadit.text.segment import Code, Segment
 from dejadit.text.words import WORD
 from dejadit.translation.reuse import Query
 
+# A row's result may also have these. Rows of earlier releases have none of them.
+#   version: how often a person has saved it.  unit: the one that confirming it added.
+#   first: the target before a person's first edit.  terms: what the glossaries said of it.
+#   is_draft: the file has it, and marks it as unfinished.
+_LASTING = ("version", "unit", "first", "terms")
 
-def new_row(number: int, slot: Slot, pending: bool) -> dict[str, Any]:
+
+def new_row(number: int, slot: Slot, pending: bool, checked: Mapping[str, Any]) -> dict[str, Any]:
     """Its state is machine, kept (the file's own), locked, edited or confirmed."""
-    kept = {"target": _stored(slot.target or slot.source), "origin": None, "confidence": None}
+    kept = _plain(slot.target or slot.source) | {"is_draft": not slot.reviewed, **checked}
     return {
         "number": number,
         "state": "machine" if pending else "locked" if slot.locked else "kept",
         "due": pending,
         "query": [_stored(slot.source), slot.context, slot.number, slot.limit, slot.note],
-        "result": None if pending else kept | {"warnings": [], "matches": [], "taken": []},
+        "result": None if pending else kept,
     }
 
 
@@ -31,12 +37,26 @@ def query_of(row: SegmentRow) -> Query:
 
 
 def note_of(row: SegmentRow) -> str:
-    """Jobs of earlier releases have none."""
     return "".join(row.query[4:])
 
 
 def target_of(row: SegmentRow) -> Segment:
     return _segment(row.result["target"]) if row.result else Segment("")
+
+
+def first_target_of(row: SegmentRow) -> Segment:
+    return _segment(row.result["first"]) if row.result and "first" in row.result else target_of(row)
+
+
+def version_of(row: SegmentRow) -> int:
+    return int((row.result or {}).get("version", 0))
+
+
+def tags_of(row: SegmentRow) -> list[Code]:
+    """The source's codes, and then those that only the file's own target has."""
+    own = query_of(row).segment.codes
+    known = {(code.id, code.kind) for code in own}
+    return [*own, *(c for c in first_target_of(row).codes if (c.id, c.kind) not in known)]
 
 
 def stored_result(result: Result) -> dict[str, Any]:
@@ -53,9 +73,10 @@ def stored_result(result: Result) -> dict[str, Any]:
     }
 
 
-def by_a_person(target: Segment, warnings: Sequence[str]) -> dict[str, Any]:
-    nothing: dict[str, Any] = {"origin": None, "confidence": None, "matches": [], "taken": []}
-    return {"target": _stored(target), "warnings": list(warnings), **nothing}
+def by_a_person(row: SegmentRow, target: Segment) -> dict[str, Any]:
+    lasting = {name: value for name, value in (row.result or {}).items() if name in _LASTING}
+    first = {"first": _stored(first_target_of(row)), "version": version_of(row) + 1}
+    return _plain(target) | lasting | first
 
 
 def result_of(row: SegmentRow, units: Mapping[int, Unit]) -> Result:
@@ -71,6 +92,11 @@ def result_of(row: SegmentRow, units: Mapping[int, Unit]) -> Result:
     return Result(
         query_of(row).segment.text, target.text, *how, target.codes, stored.get("is_copy", False)
     )
+
+
+def _plain(target: Segment) -> dict[str, Any]:
+    nothing: dict[str, Any] = {"origin": None, "confidence": None, "matches": [], "taken": []}
+    return {"target": _stored(target), "warnings": [], **nothing}
 
 
 def _stored(segment: Segment) -> list[Any]:

@@ -13,10 +13,12 @@ from dejadit.errors import Overloaded
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory
 from dejadit.memory.store import Store
+from dejadit.models.runtime.model import Model
 from dejadit.options import Options
 from dejadit.result import Result
 from dejadit.server.engines import Engines
 from dejadit.server.metrics import Metrics
+from dejadit.server.quota import Quota
 from dejadit.server.settings import MAX_TENANT_CHARACTERS, MAX_TENANT_REQUESTS, Settings
 from dejadit.storage.database import home_database
 from dejadit.storage.jobs import JobStore
@@ -38,7 +40,10 @@ class Service:
         self.jobs = JobStore(self.database)
         self.engines = Engines(settings.models, self.options.precision)
         self.metrics = Metrics()
-        self._lock = threading.Lock()
+        self.quota = Quota(self.database, settings.quota_mb)
+        self.workers: list[threading.Thread] = []
+        self._models: weakref.WeakSet[Model] = weakref.WeakSet()  # Those that translators hold.
+        self._lock, self._saving = threading.Lock(), [threading.Lock() for _ in range(256)]
         self._memories: weakref.WeakValueDictionary[str, Memory] = weakref.WeakValueDictionary()
         # Each entry keeps its memories loaded, and is as large as they are.
         self._loaded: LRUCache[tuple[Hashable, ...], tuple[Any, int]] = LRUCache(
@@ -83,18 +88,34 @@ class Service:
         results: list[Result] = translator.translate_queries(queries)
         size = sum(memory.loaded_bytes() for memory in translator.memories)
         self._keep(key, translator, size + _TERM_BYTES * translator.term_count())
+        self._drop_unloaded(translator.loaded_model)
         for origin, count in Counter(result.origin for result in results).items():
             self.metrics.segments.labels(origin).inc(count)
         return results
+
+    def _drop_unloaded(self, used: Model | None) -> None:
+        """A translator that is kept would keep its model loaded, past the limit on models."""
+        with self._lock:
+            self._models.update([used] if used else [])
+            gone = {model for model in self._models if not self.engines.is_loaded(model)}
+            self._models -= gone
+            for key, (value, _) in list(self._loaded.items()) if gone else ():
+                if isinstance(value, Translator) and value.loaded_model in gone:
+                    del self._loaded[key]
 
     def _keep(self, key: tuple[Hashable, ...], value: object, size: int) -> None:
         """One that is larger than the whole budget is kept alone."""
         with self._lock:
             self._loaded[key] = (value, min(size + _ENTRY_BYTES, int(self._loaded.maxsize)))
 
+    def one_at_a_time(self, job_id: str) -> threading.Lock:
+        """For saving a job's segments. Jobs share a few locks."""
+        return self._saving[hash(job_id) % len(self._saving)]
+
     @contextmanager
-    def admitted(self, tenant: str, characters: int) -> Iterator[None]:
-        """So that one tenant cannot take the server from the others."""
+    def admitted(self, tenant: str, characters: int, is_heavy: bool = False) -> Iterator[None]:
+        """So that one tenant cannot take the server from the others. Reading a file is heavy."""
+        characters = MAX_TENANT_CHARACTERS // 3 if is_heavy else characters
         request, size = Counter({tenant: 1}), Counter({tenant: characters})
         with self._lock:
             too_much = self._characters[tenant] + characters > MAX_TENANT_CHARACTERS

@@ -7,9 +7,13 @@ from dejadit.options import DeviceName
 
 MAX_BODY_BYTES = 5_000_000  # Of any request but a file's upload.
 MAX_TEXTS, MAX_CHARACTERS = 1000, 200_000  # In one request.
-MAX_REQUESTS = 256  # Under way at once.
+MAX_REQUESTS, MAX_KEY_REQUESTS = 256, 96  # Being worked on at once: in all, and for one key.
+BODY_SECONDS = 10  # The longest pause in a body.
+MAX_WAITING_BYTES = 100_000_000  # In all the unfinished bodies that have shown no key.
 MAX_TENANT_REQUESTS, MAX_TENANT_CHARACTERS = 64, 1_000_000  # Being translated at once.
 MAX_SEGMENTS = 200_000  # In one file.
+MAX_READING_MB, MAX_READING_SECONDS = 900, 120
+MAX_COLLECTIONS = 5000  # A tenant's memories and glossaries.
 
 
 @dataclass(frozen=True)
@@ -25,3 +29,4 @@ class Settings:
     opus_cat: str | None = None
     opus_cat_port: int = 8500
     device: DeviceName = "cpu"
+    quota_mb: int = 5000

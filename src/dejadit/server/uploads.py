@@ -11,11 +11,16 @@ from starlette.responses import Response
 
 from dejadit.errors import DejaditError, Unavailable
 
+_LONGEST_NAME = 200  # Bytes.
+
 
 def file_name(given: str | None) -> str:
     """Its last part alone, short enough for any file system."""
     name = regex.split(r"[/\\]", given or "")[-1]
-    name = regex.sub(r'[\p{C}:*?"<>|]', "_", name).strip(". ")[-60:]
+    name = regex.sub(r'[\p{C}:*?"<>|]', "_", name).strip(". ")
+    if len(raw := name.encode()) > _LONGEST_NAME:
+        half = _LONGEST_NAME // 2
+        name = "…".join(part.decode(errors="ignore") for part in (raw[:half], raw[-half:]))
     if not name:
         raise DejaditError("The file needs a name, whose ending says its format.")
     return name
@@ -33,7 +38,8 @@ def on_disk(name: str, content: bytes | None = None) -> Iterator[Path]:
     except OSError as error:
         raise Unavailable(f"Cannot write a temporary file: {error.strerror}.") from error
     except DejaditError as error:
-        raise type(error)(str(error).replace(str(path), name)) from error
+        error.args = (str(error).replace(str(path), name),)
+        raise
 
 
 def download(name: str, content: bytes) -> Response:

@@ -7,7 +7,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +33,8 @@ class Database:
         self.folder = folder
         self.path = folder / "memories.db"
         self.is_sqlite = not url
+        # SQLite's own waiting is by polling, which lets a busy writer starve the others.
+        self._writing: AbstractContextManager[object] = nullcontext() if url else threading.Lock()
         self._engine = _postgres_engine(url) if url else _sqlite_engine(self.path)
         weakref.finalize(self, self._engine.dispose)
         self.name = self._engine.url.set(query={}).render_as_string() if url else str(self.path)
@@ -59,7 +61,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """One transaction, committed only if the block succeeds."""
-        with self.read() as connection:
+        with self._writing, self.read() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -87,7 +89,7 @@ class Database:
     def forget_deleted(self) -> None:
         """Empty the write-ahead log, which still holds the text of what was deleted."""
         if self.is_sqlite:
-            with self.read() as connection:
+            with self._writing, self.read() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

@@ -15,15 +15,20 @@ from dejadit.storage.schema import jobs, segments, uploads
 from dejadit.storage.times import now
 
 MAX_JOBS, MAX_WAITING_JOBS = 2000, 100  # For each tenant.
-_LEASE = 60 * 10**6  # If its replica dies, another takes the job after this. A repeat is harmless.
+LEASE_SECONDS = 20  # If its replica dies, another takes the job after this.
+MAX_TRIES = 3
 _j, _s = jobs.c, segments.c
 _UNFINISHED = _j.state.in_(["queued", "running"])
+
+
+def _lease() -> int:
+    return now() + LEASE_SECONDS * 10**6
 
 
 class JobStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.work_arrived = threading.Event()
+        self.work_arrived = {kind: threading.Event() for kind in ("translate", "import", "export")}
 
     def create(
         self,
@@ -50,7 +55,7 @@ class JobStore:
             connection.execute(jobs.insert().values(revision=0, **about, **row, **times))
             if content is not None:
                 connection.execute(uploads.insert().values(job_id=row["id"], content=content))
-        self.work_arrived.set()
+        self.work_arrived[kind].set()
         return self.get(owner, row["id"])
 
     def get(self, owner: str, job_id: str) -> JobRow:
@@ -101,30 +106,42 @@ class JobStore:
             ).rowcount:
                 raise NotFound("This address has been used.")
             connection.execute(uploads.insert().values(job_id=job_id, content=content))
-        self.work_arrived.set()
+        self.work_arrived["import"].set()
 
-    def claim(self) -> JobRow | None:
-        """The job whose turn has been longest in coming, if any."""
-        free = _UNFINISHED & (_j.leased < now())
-        for job in self._database.typed(
-            JobRow, jobs.select().where(free).order_by(_j.leased, _j.created).limit(5)
-        ):
+    def claim(self, kind: JobKind, served: Mapping[str, float]) -> JobRow | None:
+        """The next of the tenant who has waited longest. `served` has each one's last turn."""
+        free = _UNFINISHED & (_j.kind == kind) & (_j.leased < now())
+        waiting = self._database.typed(JobRow, jobs.select().where(free))
+        for job in sorted(waiting, key=lambda j: (served.get(j.owner, 0), j.leased, j.created))[:5]:
+            taking = jobs.update().where(free, _j.id == job.id)
             with self._database.write() as connection:
-                taking = jobs.update().where(free, _j.id == job.id).values(leased=now() + _LEASE)
-                if connection.execute(taking).rowcount:
+                if connection.execute(taking.values(leased=_lease(), tries=_j.tries + 1)).rowcount:
                     return job
         return None
 
-    def release(self, job_id: str | None = None) -> None:
-        """With no id, all jobs: those that this server held when it was killed are among them."""
-        chosen = _UNFINISHED if job_id is None else _j.id == job_id
+    def renew(self, job_id: str) -> None:
         with self._database.write() as connection:
-            connection.execute(jobs.update().where(chosen).values(leased=now()))
+            connection.execute(jobs.update().where(_j.id == job_id).values(leased=_lease()))
+
+    def exists(self, job_id: str) -> bool:
+        return bool(self._database.rows(sa.select(1).where(_j.id == job_id)))
+
+    def release(self, job_id: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(jobs.update().where(_j.id == job_id).values(leased=now(), tries=0))
+
+    def release_all(self) -> None:
+        """Those that a killed server held. In PostgreSQL they may be another replica's."""
+        if self._database.is_sqlite:
+            with self._database.write() as connection:
+                connection.execute(jobs.update().where(_UNFINISHED).values(leased=now()))
 
     def finish(self, job: JobRow, state: JobState, outcome: Mapping[str, Any]) -> None:
         with self._database.write() as connection:
             connection.execute(
-                jobs.update().where(_j.id == job.id).values(state=state, outcome=outcome)
+                jobs.update()
+                .where(_j.id == job.id, _UNFINISHED)
+                .values(state=state, outcome=outcome)
             )
             if job.kind == "import":  # Its text must go when the memory does.
                 connection.execute(uploads.delete().where(uploads.c.job_id == job.id))
@@ -157,4 +174,4 @@ class JobStore:
             state = "running" if connection.execute(due).first() else "done"
             connection.execute(ours.values(state=state, outcome=None))
         if state == "running":
-            self.work_arrived.set()
+            self.work_arrived["translate"].set()

@@ -39,6 +39,7 @@ class JobRow(NamedTuple):
     created: int
     leased: int
     expires: int | None
+    tries: int
 
     @property
     def error(self) -> str:

@@ -37,6 +37,7 @@ imports = sa.Table(
     _memory_id(),
     sa.Column("file", sa.Text, nullable=False),
     sa.Column("batch", sa.BigInteger),  # Shared by the files of one command, which undo together.
+    sa.Column("is_pending", sa.Boolean),  # It is being written in steps, and its units are hidden.
     sqlite_autoincrement=True,
 )
 
@@ -136,6 +137,7 @@ jobs = sa.Table(
     # `revision` grows with each change to a segment. No other replica takes it until `leased`.
     *(sa.Column(n, sa.BigInteger, nullable=False) for n in ("revision", "created", "leased")),
     sa.Column("expires", sa.BigInteger),
+    sa.Column("tries", sa.Integer, server_default="0"),  # Turns begun since one last ended.
     sa.Index("jobs_by_owner", "owner"),
     sa.Index("jobs_by_state", "state"),
 )

@@ -1,12 +1,17 @@
 """What every translatable file is read into."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from dejadit.errors import TooLarge
 from dejadit.formats.documents.source_text import SourceText, Span
 from dejadit.text.segment import Segment
+
+# If it is set, each slot takes one item, so that any reader stops early on too large a file.
+slot_budget: ContextVar[Iterator[int] | None] = ContextVar("slot_budget", default=None)
 
 
 class Mark(NamedTuple):
@@ -56,6 +61,10 @@ class Slot:
     note: str = ""  # For translators.
     limit: int | None = None  # The most characters that its translation may have.
     continues: "Slot | None" = None  # The slot in which its sentence begins or goes on.
+
+    def __post_init__(self) -> None:
+        if (budget := slot_budget.get()) and next(budget, None) is None:
+            raise TooLarge("The file has too many segments.")
 
 
 @dataclass(frozen=True)

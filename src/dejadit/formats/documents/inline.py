@@ -27,6 +27,9 @@ class Inline:
         )
         self.parts.append(Code(0, kind, number, type, data))
 
+    def learn(self, other: "Inline") -> None:
+        self._markup = other._markup | self._markup
+
     def segment(self) -> Segment:
         return build(self.parts)
 

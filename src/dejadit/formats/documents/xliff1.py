@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Piece, Span
-from dejadit.formats.documents.xliff_inline import read_inline
+from dejadit.formats.documents.xliff_inline import read_inline, read_target
 from dejadit.formats.documents.xliff_units import limit_of, units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
@@ -57,7 +57,7 @@ class _Unit:
             inline = read_inline(self._file, original)
             existing = self._targets.get(mid) if self._sources else self._target
             source = inline.segment()
-            target = read_inline(self._file, existing, inline.ids).segment() if existing else None
+            target = read_target(self._file, existing, inline) if existing else None
             trados = self._trados.get(mid.replace("_x0020_", " "))
             state = self._target.get("state") if self._target else ""
             status = trados.get("conf", "Unspecified") if trados else node.get("status") or state

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dejadit.formats.documents.base import Mark, Slot, SlotBlock
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.source_text import Span
-from dejadit.formats.documents.xliff_inline import read_inline
+from dejadit.formats.documents.xliff_inline import read_inline, read_target
 from dejadit.formats.documents.xliff_units import limit_of, units
 from dejadit.formats.documents.xml_tree import Node, XmlFile, attributes, escape
 from dejadit.text.languages import parse_tag
@@ -45,7 +45,7 @@ def _slots(
             continue
         inline = read_inline(file, original)
         source, state = inline.segment(), node.get("state")
-        target = read_inline(file, existing, inline.ids).segment() if existing else None
+        target = read_target(file, existing, inline) if existing else None
         ours = node.get("subState").startswith("dejadit:")
         if target and (
             target.is_blank() or (target.text == source.text and state == "initial" and not ours)

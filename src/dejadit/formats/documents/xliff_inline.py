@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from dejadit.formats.documents.inline import Inline
 from dejadit.formats.documents.xml_tree import Node, XmlFile
-from dejadit.text.segment import ANCHOR, CodeKind
+from dejadit.text.segment import ANCHOR, CodeKind, Segment
 
 _HALVES = dict.fromkeys(("bpt", "bx", "sc", "sm"), CodeKind.OPEN)
 _HALVES |= dict.fromkeys(("ept", "ex", "ec", "em"), CodeKind.CLOSE)
@@ -15,6 +15,13 @@ def read_inline(file: XmlFile, node: Node, ids: dict[Hashable, int] | None = Non
     inline = Inline(file.source, ids)
     _walk(inline, node)
     return inline
+
+
+def read_target(file: XmlFile, node: Node, source: Inline) -> Segment:
+    """From now on, the source can also write the codes that only this target has."""
+    target = read_inline(file, node, source.ids)
+    source.learn(target)
+    return target.segment()
 
 
 def _walk(inline: Inline, parent: Node) -> None:

@@ -8,7 +8,8 @@ from fastapi import APIRouter, File, Response, UploadFile
 from dejadit.errors import NotFound
 from dejadit.files.planning import declared_languages
 from dejadit.files.translating import FileOptions
-from dejadit.server import file_job
+from dejadit.formats.documents.base import ReadOptions
+from dejadit.server import file_job, probe
 from dejadit.server.api.shapes import JobStatus, Selection, Text
 from dejadit.server.api.translate import chosen
 from dejadit.server.caller import Caller, Reader
@@ -23,6 +24,7 @@ router = APIRouter(prefix="/jobs", tags=["Jobs"])
 class FileRequest(Selection):
     file: UploadFile
     retranslate: bool = False
+    no_memory: bool = False  # A form cannot hold an empty list.
     source_column: Text | None = None
     target_column: Text | None = None
 
@@ -60,9 +62,11 @@ def translate_file(caller: Reader, form: Annotated[FileRequest, File()]) -> JobS
     name, content = file_name(form.file.filename), form.file.file.read()
     columns = (form.source_column, form.target_column)
     if not (form.source and form.target):
-        with on_disk(name, content) as path:
+        with on_disk(name, content) as path, caller.service.admitted(caller.tenant, 0, True):
+            probe.check_document(ReadOptions(path, None, None, columns))
             source, target = declared_languages(path, *columns)
         form.source, form.target = form.source or source, form.target or target
+    form.memories = [] if form.no_memory else form.memories
     how = FileOptions(form.retranslate, False, *columns)
     return status_of(caller, file_job.start(caller, name, content, chosen(caller, form), how))
 
@@ -82,15 +86,16 @@ def get_job(caller: Reader, job_id: str) -> JobStatus:
 @router.get("/{job_id}/result", response_class=Response)
 def get_result(caller: Reader, job_id: str) -> Response:
     """The translated file, with every edit so far. 409 until each segment has a translation."""
-    return download(*opened(caller, job_id).output())
+    with caller.service.admitted(caller.tenant, 0, is_heavy=True):
+        return download(*opened(caller, job_id).output())
 
 
 @router.delete("/{job_id}", status_code=204)
 def delete_job(caller: Reader, job_id: str) -> None:
-    """Stop a job, and delete its file. A read-only key cannot delete a person's edits."""
+    """Stop a job, and delete its file. A read-only key deletes only its own, unedited files."""
     jobs = caller.service.jobs
     job = jobs.get(caller.tenant, job_id)
-    if job.kind != "translate" or jobs.segments(
+    if job.settings.get("creator") != caller.identity or jobs.segments(
         job.id, segments.c.state.in_(["edited", "confirmed"]), limit=1
     ):
         caller.writing()

@@ -26,6 +26,7 @@ from dejadit.server.caller import Reader, Writer
 from dejadit.server.failures import Conflict
 from dejadit.server.uploads import download, file_name, on_disk
 from dejadit.storage.database import check_name
+from dejadit.text.terms import Term
 
 router = APIRouter(prefix="/memories", tags=["Memories"])
 _KEPT_SECONDS = 7 * 86_400  # An import's report.
@@ -133,6 +134,13 @@ def concordance(
 ) -> list[StoredUnit]:
     """The units that hold the text."""
     return list(map(StoredUnit.of, caller.memory(name).concordance(text, side, limit)))
+
+
+@router.get("/{name}/terms")
+def memory_terms(caller: Reader, name: NameInPath, limit: Limit = 100) -> list[Term]:
+    """The words that it translates consistently, the commonest first."""
+    with caller.service.admitted(caller.tenant, 0, is_heavy=True):
+        return caller.memory(name).terms()[:limit]
 
 
 @router.get("/{name}/units")

@@ -131,6 +131,10 @@ class JobSegment(BaseModel):
     source: list[Part]
     target: list[Part]
     tags: list[Tag]
+    first: list[Part] | None = Field(description="The target before a person's first edit.")
+    plural: int | None = Field(description="A number that this plural form serves.")
+    version: int = Field(0, description="How often a person has saved it.")
+    is_draft: bool = Field(False, description="Whether the file marks it as unfinished.")
     origin: Origin | None = None
     confidence: float | None = None
     warnings: list[str] = []
@@ -140,14 +144,20 @@ class JobSegment(BaseModel):
 class Changes(BaseModel):
     job: JobStatus
     segments: list[JobSegment]
+    memories: list[str]
+    glossaries: list[str]
 
 
 class SegmentChange(Strict):
     target: list[Part]
     confirm: bool = False
+    version: int | None = Field(None, description="The one that was edited. 409 if it is stale.")
 
 
 class ShownMatch(BaseModel):
+    id: int
+    memory: str
+    source: str
     score: float
     target: str
     used: bool = Field(description="Whether it shaped the translation.")

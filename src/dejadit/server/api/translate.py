@@ -37,3 +37,9 @@ def _translate(request: Request, body: TextRequest) -> dict[str, object]:
 def languages(caller: Reader) -> list[dict[str, str]]:
     """The pairs of the caller's memories, and those that the server's models name."""
     return list(map(Languages._asdict, caller.pairs()))
+
+
+@router.get("/me")
+def me(caller: Reader) -> dict[str, str | bool]:
+    """Whose key this is, and whether it is read-only."""
+    return {"tenant": caller.tenant, "read_only": caller.grant.read_only}

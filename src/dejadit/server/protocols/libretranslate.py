@@ -102,6 +102,7 @@ def suggest(request: Request, fields: Fields) -> dict[str, bool]:
     choice = given.choice(caller, given.q)
     if not (memory := to_learn_in(choice.memories, choice.pair)):
         raise DejaditError(f"The key has no memory for {choice.pair} to add this to.")
+    caller.storing(len(given.q) + len(given.s))
     memory.add(given.q, given.s)
     return {"success": True}
 

@@ -1,77 +1,90 @@
-// An open file: its segments, kept in step with the server.
+// The one owner of an open file's state. It knows nothing of the page, which listens to it.
 
-import { call } from "./api.js";
-import { byId, element, pause, say } from "./dom.js";
-import { drawStatus, drawTarget, newRow, readParts, targetOf } from "./row.js";
+import { request } from "./api.js";
+import { Drafts } from "./drafts.js";
+import { isEmpty, same } from "./parts.js";
 
-const BLOCK = 50; // Rows that the browser lays out together, and only when they are in view.
-const POLL = 400;
-const SAVE_AFTER = 600;
+const SAVE_AFTER = 500;
+const WHILE_RUNNING = 400;
+const WHILE_IDLE = 2000;
 
 export class Project {
   segments = new Map();
-  rows = new Map();
-  order = [];
-  closed = false;
+  job;
+  memories = [];
+  glossaries = [];
+  /** Why the last try to reach the server failed, or null. */
+  failure = null;
+  #drafts; // By number: target, version, confirm; and refusal or isInConflict, if it is stuck.
   #revision = 0;
-  #drafts; // Edits that the server does not have yet. They outlast a reload in localStorage.
   #queue = Promise.resolve(); // Calls go one at a time, so that a late answer undoes nothing.
   #timer;
-  #polling = false;
+  #isClosed = false;
+  #listener;
 
-  constructor(id) {
+  /** The listener is told the numbers of the segments that have changed. */
+  constructor(id, listener) {
     this.path = `jobs/${id}`;
-    this.#drafts = new Map(JSON.parse(localStorage.getItem(this.path)) ?? []);
-    byId("segments").replaceChildren();
+    this.#drafts = new Drafts(id);
+    this.#listener = listener;
   }
 
-  async open() {
-    await this.flush();
-    while (!this.closed && this.job.state === "queued") {
-      await pause(POLL / 2);
-      await this.flush();
-    }
-  }
-
-  edited(number) {
-    this.#drafts.set(number, readParts(targetOf(this.rows.get(number))));
-    this.#keepDrafts();
+  close() {
+    this.#isClosed = true;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), SAVE_AFTER);
+    this.#inTurn(() => this.#send()).catch(() => {}).finally(() => this.leave());
   }
 
-  confirm(number) {
-    const target = readParts(targetOf(this.rows.get(number)));
-    const draft = this.#drafts.get(number);
-    return this.#inTurn(async () => {
-      await call("PUT", `${this.path}/segments/${number}`, { target, confirm: true });
-      this.#forget(number, draft);
-      await this.#fetchChanges();
-    });
+  leave() {
+    this.#drafts.keep(true);
   }
 
-  flush() {
-    return this.#inTurn(async () => {
-      let refusal;
-      for (const [number, target] of [...this.#drafts]) {
-        await call("PUT", `${this.path}/segments/${number}`, { target })
-          .then(() => this.#forget(number, target), (error) => (refusal = error));
-      }
-      await this.#fetchChanges();
-      if (refusal) throw new Error(`An edit is not saved yet. ${refusal.message}`);
-    });
+  draft = (number) => this.#drafts.get(number);
+  target = (number) => this.#drafts.get(number)?.target ?? this.segments.get(number).target;
+  version = (number) => this.#drafts.get(number)?.version ?? this.segments.get(number).version;
+
+  get unsaved() {
+    return [...this.#drafts.keys()];
   }
 
-  sort(key) {
-    const rank = (segment) => (key === "number" ? 0 : segment.confidence ?? 2);
-    const sorted = [...this.segments.values()].sort((a, b) => rank(a) - rank(b) || a.number - b.number);
-    this.order = sorted.map((segment) => segment.number);
-    const blocks = [];
-    for (let start = 0; start < this.order.length; start += BLOCK) {
-      const rows = this.order.slice(start, start + BLOCK).map((number) => this.rows.get(number));
-      blocks.push(element("div", { className: "block", role: "none" }, ...rows));
+  /** `version` is that of the text which was on the screen. */
+  edit(number, target, version, confirm = false) {
+    this.editAll([{ number, target, version, confirm }]);
+  }
+
+  editAll(edits) {
+    for (const { number, target, version, confirm } of edits) {
+      const earlier = this.#drafts.get(number);
+      this.#drafts.set(number, { target, confirm, version: earlier?.version ?? version, isInConflict: earlier?.isInConflict });
     }
-    byId("segments").replaceChildren(...blocks);
+    this.#changed(edits.map(({ number }) => number));
+    this.#syncIn(SAVE_AFTER);
+  }
+
+  resolve(number, keepsOwn) {
+    const { target } = this.#drafts.get(number);
+    this.#drafts.delete(number);
+    if (keepsOwn) this.edit(number, target, this.segments.get(number).version);
+    else this.#changed([number]);
+  }
+
+  /** Sends the drafts, and fetches the changes. It never fails, but may set `failure`. */
+  sync() {
+    return this.#inTurn(async () => {
+      if (this.#isClosed) return;
+      this.#changed(this.#drafts.adopt());
+      const refusal = await this.#send().then(() => null, (error) => error);
+      this.failure = await this.#fetch().then(() => refusal, (error) => error);
+      this.#changed([]);
+      const isBusy = ["queued", "running"].includes(this.job?.state) && !this.failure;
+      const hasMore = !this.failure && [...this.#drafts.values()].some(isToSend);
+      this.#syncIn(hasMore ? SAVE_AFTER : isBusy ? WHILE_RUNNING : WHILE_IDLE);
+    });
+  }
+
+  #syncIn(milliseconds) {
+    clearTimeout(this.#timer);
+    if (!this.#isClosed) this.#timer = setTimeout(() => this.sync(), milliseconds);
   }
 
   #inTurn(work) {
@@ -80,58 +93,61 @@ export class Project {
     return done;
   }
 
-  #forget(number, saved) {
-    if (this.#drafts.get(number) === saved) this.#drafts.delete(number);
-    this.#keepDrafts();
+  #changed(numbers) {
+    this.#drafts.keep(this.#isClosed);
+    if (!this.#isClosed) this.#listener(numbers.filter((number) => this.segments.has(number)));
   }
 
-  #keepDrafts() {
-    if (this.#drafts.size) localStorage.setItem(this.path, JSON.stringify([...this.#drafts]));
-    else localStorage.removeItem(this.path);
-  }
-
-  async #fetchChanges() {
-    const { job, segments } = await call("GET", `${this.path}/segments?since=${this.#revision}`);
-    if (this.closed) return;
-    [this.job, this.#revision] = [job, job.revision];
-    for (const segment of segments) this.#draw(segment);
-    if (this.order.length < this.rows.size) this.sort(byId("order").value);
-    this.#drawProgress();
-    if (job.state === "failed") say(job.outcome.error);
-    if (job.state === "running" && !this.#polling) this.#poll();
-  }
-
-  async #poll() {
-    this.#polling = true;
-    while (!this.closed && this.job.state === "running") {
-      await pause(POLL);
-      await this.#inTurn(() => this.#fetchChanges()).catch((error) => say(error.message));
+  async #send() {
+    for (const number of this.unsaved) {
+      const draft = this.#drafts.get(number);
+      if (!draft || !isToSend(draft)) continue;
+      const { target, confirm, version } = draft;
+      try {
+        const reply = await request("PUT", `${this.path}/segments/${number}`, { target, confirm, version }, false);
+        this.#saved(number, draft, Number(reply.headers.get("X-Version")));
+      } catch (error) {
+        if (![400, 409, 422].includes(error.status)) throw error;
+        this.#refused(number, draft, error);
+      }
+      this.#changed([number]);
     }
-    this.#polling = false;
   }
 
-  #draw(segment) {
-    if (segment.source.every((part) => typeof part === "string" && !part.trim())) return;
-    const { number } = segment;
-    const before = this.segments.get(number);
-    if (!before) this.rows.set(number, newRow(segment, this.job));
-    const row = this.rows.get(number);
-    this.segments.set(number, segment);
-    drawStatus(row, segment);
-    const typing = segment.state !== "machine" && targetOf(row) === document.activeElement;
-    if (before && (typing || this.#drafts.has(number))) return;
-    drawTarget(row, { ...segment, target: this.#drafts.get(number) ?? segment.target });
-    const changed = before?.target.length && JSON.stringify(before.target) !== JSON.stringify(segment.target);
-    row.classList.toggle("improved", Boolean(changed) && segment.state === "machine");
+  #saved(number, draft, version) {
+    const [latest, segment] = [this.#drafts.get(number), this.segments.get(number)];
+    if (latest === draft) this.#drafts.delete(number);
+    else if (latest) latest.version = version;
+    if (!segment) return;
+    const state = draft.confirm ? "confirmed" : "edited";
+    const first = segment.first ?? segment.target;
+    this.segments.set(number, { ...segment, target: draft.target, version, state, first, taken: [], confidence: null });
   }
 
-  #drawProgress() {
-    const { name, source, target, segments, translated, confirmed, state } = this.job;
-    const [done, all, what] = state === "running"
-      ? [translated, segments, "translated"] : [confirmed, this.rows.size, "confirmed"];
-    document.title = byId("title").textContent = name;
-    byId("pair").textContent = `${source} → ${target}`;
-    Object.assign(byId("progress"), { max: all || 1, value: done });
-    byId("count").textContent = `${done.toLocaleString("en")} of ${all.toLocaleString("en")} ${what}`;
+  /** If it cannot be confirmed, it is still saved. */
+  #refused(number, draft, error) {
+    const latest = this.#drafts.get(number);
+    if (error.status === 409 && latest) latest.isInConflict = true;
+    else if (latest === draft && draft.confirm) this.#drafts.set(number, { ...draft, confirm: false });
+    else if (latest === draft) draft.refusal = error.message;
+    if (error.status !== 409) this.#listener([], `Segment ${number}: ${error.message}`);
+  }
+
+  async #fetch() {
+    const reply = await request("GET", `${this.path}/segments?since=${this.#revision}`, undefined, !this.job);
+    const { job, segments, memories, glossaries } = await reply.json();
+    Object.assign(this, { job, memories, glossaries });
+    this.#revision = job.revision;
+    const shown = segments.filter((segment) => !isEmpty(segment.source));
+    for (const segment of shown) {
+      this.segments.set(segment.number, segment);
+      const draft = this.#drafts.get(segment.number);
+      if (segment.state === "locked" || (draft?.isInConflict && same(draft.target, segment.target))) {
+        this.#drafts.delete(segment.number);
+      }
+    }
+    this.#changed(shown.map((segment) => segment.number));
   }
 }
+
+const isToSend = (draft) => !draft.isInConflict && !draft.refusal;

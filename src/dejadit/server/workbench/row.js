@@ -1,74 +1,92 @@
-// One segment on the page, and reading its target back.
+// One segment on the page.
 
-import { element, percent } from "./dom.js";
+import { button, element, percent } from "./dom.js";
+import { draw, nodes, read } from "./field.js";
+import { same } from "./parts.js";
 
 const LOW_CONFIDENCE = 0.5;
-const WORDS = /([\p{L}\p{M}\p{N}]+)/u;
 const ORIGINS = { exact: "Exact", adapted: "Adapted", plain: "Model" };
 const STATES = { kept: "From file", locked: "Locked", edited: "Edited", confirmed: "✓ Confirmed" };
-
-export function chip(segment, place) {
-  const { label, markup } = segment.tags[place];
-  const node = element("span", { className: "tag", contentEditable: "false", title: markup }, label);
-  node.dataset.tag = place;
-  return node;
-}
-
-function nodes(segment, parts, taken = []) {
-  const marked = (word) => (taken.includes(word) ? element("mark", {}, word) : word);
-  return parts.flatMap((part) =>
-    typeof part === "number" ? chip(segment, part) : taken.length ? part.split(WORDS).map(marked) : part);
-}
-
-export function newRow(segment, job) {
-  const row = element("div", { className: "segment", role: "listitem" },
-    element("span", { className: "number" }, segment.number),
-    element("div", { className: "source", dir: "auto", lang: job.source }, ...nodes(segment, segment.source)),
-    element("div", {
-      className: "target", dir: direction(job.target), lang: job.target, role: "textbox", tabIndex: -1,
-      ariaLabel: `Translation of segment ${segment.number}`,
-      contentEditable: segment.state === "locked" ? "false" : "true",
-    }),
-    element("div", { className: "status" }));
-  row.dataset.number = segment.number;
-  return row;
-}
 
 // By the language, since a Hebrew sentence may well start with a Latin name.
 const directions = new Map();
 function direction(language) {
   if (!directions.has(language)) {
-    const locale = new Intl.Locale(language);
+    const locale = /** @type {any} */ (new Intl.Locale(language));
     directions.set(language, (locale.getTextInfo?.() ?? locale.textInfo)?.direction ?? "auto");
   }
   return directions.get(language);
 }
 
-export const targetOf = (row) => row.children[2];
+export class Row {
+  /** That of the text on the screen, which may be older than the project's. */
+  version = 0;
+  /** While the person is at work in it, a new translation waits. */
+  isHeld = false;
+  #project;
+  #taken = "";
 
-export function drawTarget(row, segment) {
-  targetOf(row).replaceChildren(...nodes(segment, segment.target, segment.taken));
-}
+  constructor(project, number, isReadOnly) {
+    const [segment, { source, target }] = [project.segments.get(number), project.job];
+    const isFixed = isReadOnly || segment.state === "locked";
+    this.#project = project;
+    this.number = number;
+    this.field = element("div", {
+      className: "target", dir: direction(target), lang: target, role: "textbox", tabIndex: -1,
+      ariaLabel: `Translation of segment ${number}`, ariaReadOnly: String(isFixed), contentEditable: String(!isFixed),
+    });
+    const plural = segment.plural !== null && `Plural form for ${segment.plural}`;
+    const about = [segment.context, segment.note, plural, segment.limit && `At most ${segment.limit} characters`].filter(Boolean);
+    this.status = element("div", { className: "status" });
+    this.remarks = element("div", { className: "remarks" });
+    this.node = element("div", { className: "segment", role: "listitem" },
+      element("span", { className: "number" }, number),
+      element("div", { className: "source", dir: "auto", lang: source }, ...nodes(segment, segment.source)),
+      this.field, this.status, about.length > 0 && element("div", { className: "about" }, about.join(" · ")), this.remarks);
+    this.node.dataset.number = number;
+  }
 
-export function drawStatus(row, segment) {
-  const label = STATES[segment.state] ?? ORIGINS[segment.origin] ?? "Waiting";
-  const kind = segment.state === "machine" ? segment.origin : segment.state;
-  const sureness = segment.confidence === null ? [] : [element("span", {
-    className: segment.confidence < LOW_CONFIDENCE ? "low" : "", title: "Confidence",
-  }, percent(segment.confidence))];
-  row.children[3].replaceChildren(element("span", { className: `pill ${kind}` }, label), ...sureness);
-  row.classList.toggle("due", segment.due);
-  while (row.children[4]) row.children[4].remove();
-  row.append(...segment.warnings.map((text) => element("div", { className: "warning" }, `⚠ ${text}`)));
-  const about = [segment.context, segment.note, segment.limit && `At most ${segment.limit} characters`].filter(Boolean);
-  if (about.length) row.append(element("div", { className: "about" }, about.join(" · ")));
-}
+  /** Returns whether it drew the text anew. */
+  update() {
+    const [segment, draft] = [this.#project.segments.get(this.number), this.#project.draft(this.number)];
+    const target = this.#project.target(this.number);
+    const isCurrent = same(read(this.field), target);
+    const taken = draft ? [] : segment.taken;
+    const isDrawn = !this.isHeld && !(isCurrent && this.#taken === taken.join());
+    if (isDrawn) {
+      const isImproved = !isCurrent && segment.state === "machine" && !draft && this.field.textContent;
+      this.node.classList.toggle("improved", Boolean(isImproved));
+      draw(this.field, segment, target, taken);
+      this.#taken = taken.join();
+    }
+    if (isCurrent || isDrawn) this.version = this.#project.version(this.number);
+    this.#drawStatus(segment, draft, isCurrent || isDrawn);
+    return isDrawn;
+  }
 
-export function readParts(node) {
-  return [...node.childNodes].flatMap((child) => {
-    if (child.nodeType === Node.TEXT_NODE) return child.data || [];
-    if (child.dataset.tag) return Number(child.dataset.tag);
-    // A browser keeps a last <br> only to give an empty line its height.
-    return child.tagName === "BR" ? (child.nextSibling ? "\n" : []) : readParts(child);
-  });
+  #drawStatus(segment, draft, isCurrent) {
+    const kind = draft ? "unsaved" : segment.state === "machine" ? segment.origin : segment.state;
+    const own = segment.state === "kept" && segment.is_draft ? "Draft in file" : STATES[segment.state];
+    const label = draft ? (this.#project.failure || draft.isInConflict || draft.refusal ? "Not saved" : "Saving…")
+      : !isCurrent ? "Newer text" : own ?? ORIGINS[segment.origin] ?? "Waiting";
+    const sureness = !draft && segment.confidence !== null && element("span", {
+      className: segment.confidence < LOW_CONFIDENCE ? "low" : "", title: "Confidence",
+    }, percent(segment.confidence));
+    this.status.replaceChildren(element("span", { className: `pill ${kind}` }, label), sureness || "");
+    this.node.classList.toggle("due", segment.due);
+    const warnings = [...(draft?.refusal ? [draft.refusal] : []), ...segment.warnings];
+    const remarks = warnings.map((text) => element("div", { className: "warning" }, `⚠ ${text}`));
+    if (draft?.isInConflict) remarks.unshift(this.#conflict(segment));
+    if (remarks.length || this.remarks.firstChild) this.remarks.replaceChildren(...remarks);
+  }
+
+  #conflict(segment) {
+    const resolve = (keepsOwn) => () => {
+      this.isHeld = false;
+      this.#project.resolve(this.number, keepsOwn);
+    };
+    return element("div", { className: "conflict" },
+      element("div", {}, "Someone else has saved this meanwhile: ", element("q", { dir: "auto" }, ...nodes(segment, segment.target))),
+      button("Keep mine", resolve(true)), button("Take theirs", resolve(false)));
+  }
 }

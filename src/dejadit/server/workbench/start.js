@@ -1,37 +1,60 @@
 // The first page: a memory and a file go in, and earlier files are listed.
 
-import { call, form } from "./api.js";
-import { byId, element, onSubmit, pause, say, show } from "./dom.js";
+import { call, form, named } from "./api.js";
+import { button, byId, count, element, onSubmit, quiet, show } from "./dom.js";
+import { freeName, importMemory } from "./importing.js";
 
+const NEW = "/new"; // No name has a slash.
 const fields = byId("start-form").elements;
-let memories = [];
+const option = (value, label) => element("option", { value }, label);
+const stem = (file) => file.name.replace(/\.gz$/i, "").replace(/\.[^.]*$/, "");
+let [memories, glossaries, isReadOnly, watching] = [[], [], false, 0];
 
-export async function openStart() {
-  const [stored, jobs] = await Promise.all([call("GET", "memories"), call("GET", "jobs")]);
-  memories = stored;
-  byId("memories").replaceChildren(...memories.map(({ name }) => element("option", { value: name })));
+export async function openStart(readOnly) {
+  let pairs;
+  [memories, glossaries, pairs] = await Promise.all(["memories", "glossaries", "languages"].map((path) => call("GET", path)));
+  isReadOnly = readOnly;
   byId("start-form").reset();
-  if (memories.length === 1) fields.memory.value = memories[0].name;
+  const described = (each) => option(each.name, `${each.name} (${each.source} → ${each.target})`);
+  fields.memory.replaceChildren(...memories.map(described), ...(isReadOnly ? [] : [option(NEW, "A new memory")]), option("", "No memory"));
+  fields.glossary.replaceChildren(option("", "No glossary"), ...glossaries.map(described));
+  for (const side of ["source", "target"]) {
+    byId(`${side}-languages`).replaceChildren(...[...new Set(pairs.map((pair) => pair[side]))].sort().map((tag) => option(tag, "")));
+  }
+  fields.memoryFile.parentElement.hidden = isReadOnly;
   for (const input of [fields.file, fields.memoryFile]) describe(input);
-  takeLanguages();
-  const files = jobs.filter((job) => job.kind === "translate");
-  byId("recent").replaceChildren(...files.map(listed));
-  byId("recent").hidden = byId("recent-heading").hidden = !files.length;
+  chooseMemory();
+  await listFiles();
   document.title = "dejadit";
   show("start");
 }
 
+async function listFiles() {
+  const files = (await call("GET", "jobs")).filter((job) => job.kind === "translate");
+  byId("recent").replaceChildren(...files.map(listed));
+  byId("recent").hidden = byId("recent-heading").hidden = !files.length;
+  clearTimeout(watching);
+  if (files.some((job) => ["queued", "running"].includes(job.state))) {
+    watching = setTimeout(() => !byId("start").hidden && listFiles(), 1500);
+  }
+}
+
 function listed(job) {
-  const progress = job.state === "failed" ? "failed" : `${job.confirmed} of ${job.segments} confirmed`;
+  const progress = {
+    failed: `Failed: ${job.outcome?.error}`,
+    queued: "Waiting",
+    running: `Translating: ${count(job.translated)} of ${count(job.segments)}`,
+  }[job.state] ?? `${job.confirmed} of ${job.segments} confirmed`;
   const remove = async () => {
     if (!confirm(`Delete ${job.name} and its edits? What you confirmed stays in the memory.`)) return;
     await call("DELETE", `jobs/${job.id}`);
-    await openStart();
+    await listFiles();
   };
-  return element("li", {},
-    element("a", { href: `#${job.id}` }, job.name),
-    element("span", { className: "quiet" }, `${job.source} → ${job.target} · ${progress}`),
-    element("button", { onclick: remove, ariaLabel: `Delete ${job.name}` }, "Delete"));
+  const date = new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return element("li", { className: "item" },
+    element("a", { href: `#${job.id}`, className: "wide" }, job.name),
+    quiet(`${job.source} → ${job.target} · ${date} · ${progress}`),
+    button("Delete", remove, { ariaLabel: `Delete ${job.name}` }));
 }
 
 function describe(input) {
@@ -40,45 +63,59 @@ function describe(input) {
   input.parentElement.classList.toggle("filled", input.files.length > 0);
 }
 
-const chosenMemory = () => memories.find(({ name }) => name === fields.memory.value);
-
-function takeLanguages() {
-  const memory = chosenMemory();
-  for (const side of ["source", "target"]) fields[side].value = memory?.[side] ?? fields[side].value;
+/** A stored memory's languages are only shown as the default, so they never bind a dropped file. */
+function chooseMemory() {
+  const memory = memories.find(({ name }) => name === fields.memory.value);
+  for (const side of ["source", "target"]) fields[side].placeholder = memory?.[side] ?? "as in file";
+  fields.newName.parentElement.hidden = fields.memory.value !== NEW;
+  const isOwn = (each) => memory && ["name", "source", "target"].every((key) => each[key] === memory[key]);
+  fields.glossary.value = glossaries.find(isOwn)?.name ?? "";
 }
 
-async function importMemory(name, file, languages) {
-  say(`Importing ${file.name}…`);
-  let job = await call("POST", `memories/${encodeURIComponent(name)}/import`, form({ file, ...languages }));
-  while (!job.outcome) {
-    await pause(150);
-    job = await call("GET", `jobs/${job.id}`);
+/** Two files on one box are told apart by their endings. */
+function dropped(input) {
+  if (input.files.length > 1) {
+    const files = [...input.files];
+    const memory = [/\.(tmx|gz|mo|tsv)$/i, /\.(csv|xlsx?|ods)$/i].map((kind) => files.find(({ name }) => kind.test(name))).find(Boolean) ?? files[0];
+    for (const [each, file] of [[fields.memoryFile, memory], [fields.file, files.find((other) => other !== memory)]]) {
+      const transfer = new DataTransfer();
+      transfer.items.add(file);
+      each.files = transfer.files;
+    }
+    input = fields.memoryFile;
   }
-  if (job.outcome.error) throw new Error(job.outcome.error);
-  const { added, duplicates, skipped_count: skipped } = job.outcome;
-  say(`${file.name}: ${added} units added, ${duplicates} duplicates, ${skipped} skipped.`);
+  if (input === fields.memoryFile && input.files.length) { // It never joins a stored memory unasked.
+    fields.memory.value = NEW;
+    fields.newName.value = freeName(stem(input.files[0]), memories);
+    chooseMemory();
+  }
+  [fields.file, fields.memoryFile].forEach(describe);
 }
 
-fields.memory.addEventListener("input", takeLanguages);
-fields.file.addEventListener("change", () => describe(fields.file));
-fields.memoryFile.addEventListener("change", () => {
-  describe(fields.memoryFile);
-  // A dropped memory never joins a stored one unasked.
-  fields.memory.value = fields.memoryFile.files[0]?.name.replace(/\..*/, "") || fields.memory.value;
-  takeLanguages();
-});
+fields.memory.addEventListener("change", chooseMemory);
+for (const input of [fields.file, fields.memoryFile]) input.addEventListener("change", () => dropped(input));
 
 onSubmit("start-form", async () => {
-  const name = fields.memory.value;
-  const languages = { source: fields.source.value.trim(), target: fields.target.value.trim() };
-  if (fields.memoryFile.files[0]) {
-    await importMemory(name, fields.memoryFile.files[0], languages);
-  } else if (!chosenMemory()) {
-    if (!languages.source || !languages.target) throw new Error("A new memory needs both languages.");
-    memories.push(await call("POST", "memories", { name, ...languages }));
-  }
-  const upload = form({ file: fields.file.files[0], memories: name, ...languages });
-  const sameName = (await call("GET", "glossaries")).some((glossary) => glossary.name === name);
-  if (sameName) upload.append("glossaries", name);
-  location.hash = (await call("POST", "jobs", upload)).id;
+  const [file, memoryFile, isNew] = [fields.file.files[0], fields.memoryFile.files[0], fields.memory.value === NEW];
+  const name = isNew ? fields.newName.value.trim() || freeName(stem(file), memories) : fields.memory.value;
+  if (isNew && freeName(name, memories) !== name) throw new Error(`There is a memory “${name}”. Choose it from the list, or give another name.`);
+  if (name.includes("/")) throw new Error("A memory's name cannot have a slash.");
+  if (memoryFile && !name) throw new Error("Choose a memory to import the dropped one into.");
+  const settings = {
+    file, glossaries: fields.glossary.value, source: fields.source.value.trim(), target: fields.target.value.trim(),
+    source_column: fields.sourceColumn.value, target_column: fields.targetColumn.value,
+  };
+  const { source, target } = await call("POST", "jobs/check", form({ ...settings, memories: !isNew && name, memory_file: memoryFile }))
+    .catch((error) => {
+      byId("columns").open ||= error.message.includes("column");
+      throw error;
+    });
+  if (memoryFile) await importMemory(name, memoryFile, { source, target });
+  else if (isNew) await call("POST", "memories", { name, source, target });
+  const upload = form({ ...settings, source, target, memories: name, no_memory: !name });
+  const job = await call("POST", "jobs", upload).catch(async (error) => {
+    if (isNew) await call("DELETE", named("memories", name));
+    throw error;
+  });
+  location.hash = job.id;
 });

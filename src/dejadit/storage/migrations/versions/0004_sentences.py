@@ -1,4 +1,4 @@
-"""The sentences inside a unit, and the dates that an import renewed."""
+"""The sentences inside a unit, what an import renewed or has yet to finish, and a job's tries."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,6 +19,8 @@ def upgrade() -> None:
             name, "units", columns, sqlite_where=has_parent, postgresql_where=has_parent
         )
     op.add_column("memories", sa.Column("split_until", sa.BigInteger, server_default="0"))
+    op.add_column("imports", sa.Column("is_pending", sa.Boolean))
+    op.add_column("jobs", sa.Column("tries", sa.Integer, server_default="0"))
     owner = sa.ForeignKey("imports.id", ondelete="CASCADE")
     op.create_table(
         "renewals",
