@@ -15,6 +15,7 @@ from pathlib import Path
 
 import adaptation
 import alignment
+import fairness
 import growth
 import interfaces
 import large_project
@@ -27,6 +28,7 @@ import sacrebleu
 import safety
 import scaling
 import server_benchmark
+import workbench_speed
 from measuring import sources, table, timed
 from peer import Peer, converted
 from rapidfuzz import process
@@ -214,6 +216,8 @@ def main():
         "alignment": alignment.measure,
         "project": large_project.measure,
         "server": server_benchmark.speed,
+        "fairness": fairness.measure,
+        "workbench": workbench_speed.measure,
     }
     long_parts = {
         "growth": growth.measure,

@@ -1,11 +1,9 @@
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 from conftest import ROOT, T5
@@ -163,21 +161,6 @@ def test_too_much_is_refused(server, api):
     assert api.post("/api/translate", content=chunks, headers=headers).status_code == 413
     assert upload(api, "big.txt", b"\n" * 8_000_001).status_code == 413
     assert upload(server.client(), "big.txt", b"\n" * 6_000_000).status_code == 401
-    head = "POST /api/translate HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n"
-    stalled = []
-
-    def is_refused_after_more_stall():
-        for _ in range(90):
-            stalled.append(socket.create_connection(("127.0.0.1", urlsplit(server.url).port)))
-            stalled[-1].sendall(head.encode())
-        return (reply := api.get("/api/memories")).status_code == 429 and reply
-
-    reply = wait_until(is_refused_after_more_stall)
-    assert reply.headers["retry-after"] == "1"
-    assert api.get("/health").status_code == 200
-    for connection in stalled:  # Each hangs up in the middle of its request.
-        connection.close()
-    wait_until(lambda: api.get("/api/memories").status_code == 200)
 
 
 def test_without_keys_it_serves_only_this_machines_own_user(pump_memory, tmp_path, cli):

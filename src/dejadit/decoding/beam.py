@@ -97,6 +97,9 @@ class Beam:
                 self._finished.append(before._replace(scores=(*before.scores, score)))
             if len(rows) == self._width:
                 break
+        self._go_on_with(rows)
+
+    def _go_on_with(self, rows: list[Hypothesis]) -> None:
         if len(self._finished) >= self._width:
             rows = []
         elif rows and self._is_spent(rows[0].output.tokens):

@@ -83,8 +83,7 @@ class Caller:
 
     def storing(self, size: int) -> "Caller":
         """For a request that stores about this many bytes."""
-        collections = len(self.memory_rows) + len(self.glossary_rows)
-        self.service.quota.charge(self.tenant, size, collections)
+        self.service.quota.charge(self.tenant, size)
         return self
 
     @functools.cached_property

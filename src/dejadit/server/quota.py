@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterable
 
 import sqlalchemy as sa
 
@@ -28,6 +29,10 @@ _SIZES = (
     _stored(uploads, jobs, _size(uploads.c.content)),
     _stored(segments, jobs, sa.func.coalesce(_size(sa.cast(segments.c.result, sa.Text)), 0)),
 )
+_COUNTS = [
+    sa.select(sa.func.count()).where(table.c.owner == sa.bindparam("owner"))
+    for table in (memories, glossaries)
+]
 
 
 class Quota:
@@ -38,7 +43,7 @@ class Quota:
         self._used: dict[str, tuple[int, float]] = {}
         self._lock = threading.Lock()
 
-    def charge(self, tenant: str, size: int, collections: int) -> None:
+    def charge(self, tenant: str, size: int) -> None:
         """The installation's own data has no limit."""
         if not tenant:
             return
@@ -46,10 +51,10 @@ class Quota:
         if time.monotonic() - counted > (
             _RECOUNT_SECONDS if used + size > self._limit else _FRESH_SECONDS
         ):
-            used = sum(int(self._database.rows(query, owner=tenant)[0][0]) for query in _SIZES)
+            used = self._total(_SIZES, tenant)
             with self._lock:
                 self._used[tenant] = used, time.monotonic()
-        if used + size > self._limit or collections > MAX_COLLECTIONS:
+        if used + size > self._limit or self._total(_COUNTS, tenant) > MAX_COLLECTIONS:
             raise TooLarge(
                 f"You may store {self._limit // 10**6:,} MB, in {MAX_COLLECTIONS:,} memories and "
                 "glossaries. Delete some files or memories."
@@ -57,3 +62,6 @@ class Quota:
         with self._lock:
             used, counted = self._used[tenant]
             self._used[tenant] = used + size, counted
+
+    def _total(self, queries: Iterable[sa.Executable], tenant: str) -> int:
+        return sum(int(self._database.rows(query, owner=tenant)[0][0]) for query in queries)
