@@ -10,6 +10,8 @@ from conftest import ROOT, T5
 from serving import finished, new_key, serving, translated, wait_until
 
 from dejadit import Memory, Translator
+from dejadit.storage.database import home_database
+from dejadit.storage.schema import jobs, uploads
 
 SECRET = ("The zebra valve leaks.", "Das Zebraventil tropft geheim.")
 
@@ -217,3 +219,21 @@ def test_schemathesis_finds_no_server_error(server, api, key, tmp_path):
         )
         assert done.returncode == 0, done.stdout[-4000:] + done.stderr
         assert " passed" in done.stdout
+
+
+def test_a_job_whose_file_is_cut_differently_after_an_upgrade_keeps_peoples_work(api):
+    job = finished(api, upload(api, "a.txt", "Good day.\nGood night.\n"))["id"]
+    for number in (1, 2):
+        api.put(f"/api/jobs/{job}/segments/{number}", json={"target": [f"Text {number}."]})
+    with home_database().write() as connection:  # As if the file had been read so.
+        settings = connection.execute(jobs.select().where(jobs.c.id == job)).one().settings
+        del settings["release"]
+        connection.execute(jobs.update().where(jobs.c.id == job).values(settings=settings))
+        content = b"Shut the main valve.\nThank you.\nGood night.\n"
+        connection.execute(uploads.update().where(uploads.c.job_id == job).values(content=content))
+    *_, last = api.get(f"/api/jobs/{job}/segments").json()["segments"]
+    assert (last["number"], last["state"], last["target"]) == (4, "locked", ["Text 1."])
+    assert last["warnings"]
+    wait_until(lambda: api.get(f"/api/jobs/{job}").json()["state"] == "done")
+    lines = api.get(f"/api/jobs/{job}/result").text.splitlines()
+    assert (lines[0], lines[2:]) == ("Hauptabsperrhahn schließen.", ["Text 2."])

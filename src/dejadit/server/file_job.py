@@ -1,6 +1,7 @@
 """A file that is being translated: reading it, translating its segments, and writing it."""
 
 import functools
+import importlib.metadata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -34,6 +35,7 @@ from dejadit.text.segment import Segment, build, tag_fault
 from dejadit.text.terms import TermFinder
 from dejadit.translation.reuse import Query
 
+RELEASE = importlib.metadata.version("dejadit")
 _ROWS_IN_A_STEP = 1000
 _s = segments.c
 
@@ -106,7 +108,7 @@ class FileJob:
             ascii((u.targets, u.forbidden)) for u in self.checker.terms.uses(query.segment.text)
         ]
 
-    def read(self) -> None:
+    def new_rows(self) -> list[dict[str, Any]]:
         with self._opened(is_new=True) as file:
             slots, pending = file.document.slots, set(map(id, file.pending))
         if len(slots) > MAX_SEGMENTS:
@@ -118,7 +120,10 @@ class FileJob:
                 self.checked(query_for([slot]), slot.target) if is_checked and slot.target else {}
             )
             rows.append(segment_rows.new_row(number, slot, id(slot) in pending, checked))
-        database = self.caller.service.database
+        return rows
+
+    def read(self) -> None:
+        rows, database = self.new_rows(), self.caller.service.database
         new = database.upsert(segments).on_conflict_do_nothing()
         # In steps, so that other writers get their turns. The job stays queued until the last.
         for part in chunks(rows, _ROWS_IN_A_STEP):
@@ -128,7 +133,7 @@ class FileJob:
                     connection.execute(
                         new, [row | {"job_id": self.job.id, "revision": 1} for row in part]
                     )
-        with self.store.changing(self.job.id):
+        with self.store.changing(self.job.id, settings=self.job.settings | {"release": RELEASE}):
             pass
 
     def translate(self, rows: Sequence[SegmentRow]) -> None:

@@ -9,7 +9,7 @@ from dejadit.errors import NotFound
 from dejadit.files.planning import declared_languages
 from dejadit.files.translating import FileOptions
 from dejadit.formats.documents.base import ReadOptions
-from dejadit.server import file_job, probe
+from dejadit.server import file_job, probe, rereading
 from dejadit.server.api.shapes import JobStatus, Selection, Text
 from dejadit.server.api.translate import chosen
 from dejadit.server.caller import Caller, Reader
@@ -53,6 +53,8 @@ def opened(caller: Caller, job_id: str) -> file_job.FileJob:
     job = caller.service.jobs.get(caller.tenant, job_id)
     if job.kind != "translate":
         raise NotFound("This job translates no file.")
+    if rereading.catch_up(file_job.FileJob(caller, job)):
+        job = caller.service.jobs.get(caller.tenant, job_id)
     return file_job.FileJob(caller, job)
 
 
