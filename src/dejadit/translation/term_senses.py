@@ -20,6 +20,7 @@ from dejadit.text.stand_ins import Protected
 # In log-probability. Where one word has a capital and the other has none, less will do.
 _WIDER, _WIDER_IN_OTHER_CASE = 8.5, 3.5
 _ATTENDED, _SHORTEST_PART = 3, 4
+_ENDINGS = (1, 2)  # In letters.
 
 Span = tuple[int, int]  # Of output tokens.
 
@@ -55,11 +56,12 @@ def rendering(
 
 
 def _parts(pieces: Sequence[str]) -> list[str]:
-    """The word, and the heads and tails that it may be a compound of."""
+    """The word, itself without an ending, and the heads and tails that it may be a compound of."""
     cuts = [("".join(pieces[:n]).strip(), "".join(pieces[n:]).strip()) for n in range(len(pieces))]
     whole = cuts[0][1]
     halves = (half for cut in cuts if min(map(len, cut)) >= _SHORTEST_PART for half in cut)
-    return [whole, *(half.capitalize() if whole.istitle() else half for half in halves)]
+    bare = (whole[:-n] for n in _ENDINGS if len(whole) - n >= _SHORTEST_PART)
+    return [whole, *bare, *(half.capitalize() if whole.istitle() else half for half in halves)]
 
 
 def _scores(codec: Codec, request: Request, before: Tokens, texts: Sequence[str]) -> list[float]:
