@@ -197,3 +197,14 @@ def test_a_sentence_over_two_cues_is_translated_as_one(translator, write, tmp_pa
     report = translator.translate_file(source, tmp_path / "b.srt")
     whole = translator.translate("I would like to book a room.").target
     assert " ".join(result.target for _, result in report.results) == whole
+
+
+def test_positions_count_from_the_start_of_a_message_of_several_sentences():
+    class Swapping(Unruly):
+        def one(self, text):
+            target = {"Use %s.": "Prends %s.", "Put %d in %s.": "Dans %2$s mets %1$d."}[text]
+            return Result(text, target, "plain", 0.5)
+
+    pipeline = Pipeline([], lambda: Swapping(0), Checker(EN_FR, TermFinder([], EN_FR)))
+    (result,) = pipeline.run([Query(Segment("Use %s. Put %d in %s."))]).values()
+    assert result.target == "Prends %1$s. Dans %3$s mets %2$d."

@@ -30,11 +30,19 @@ def find(pair: Pair) -> Iterator[Fault]:
         yield Fault(
             "codes", "The placeholders are in another order, and have no numbers.", breaks=True
         )
+    if _is_partly_numbered(target.text) and not _is_partly_numbered(source.text):
+        yield Fault("codes", "Only some of the placeholders have numbers.", breaks=True)
     if source.is_nested() and not target.is_nested():
         yield Fault("codes", "The tags are not well nested.", breaks=True)
     key = markup.take_accelerator(source.text)[1]
     if key and key[0] not in target.text:
         yield Fault("codes", f"The accelerator {key} is missing.")
+
+
+def _is_partly_numbered(text: str) -> bool:
+    if not placeholders.has_positions(text):
+        return False
+    return not all(map(placeholders.has_positions, placeholders.PRINTF.findall(text)))
 
 
 def _tags(segment: Segment) -> list[_Item]:

@@ -1,5 +1,6 @@
 """Text that programs read, and that must therefore come out of a translation unchanged."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -89,6 +90,21 @@ def number_arguments(source: str, target: str) -> str:
         return f"%{position}${unused.pop(position)[1:]}"
 
     return PRINTF.sub(numbered, target)
+
+
+def numbered_from(first: int, target: str) -> str:
+    """One sentence of a message, with positions that count from the message's start."""
+    order = itertools.count(1)
+
+    def numbered(found: "regex.Match[str]") -> str:
+        place, given = next(order), _POSITION.match(found[0])
+        return f"%{first - 1 + (int(given[1]) if given else place)}${unnumbered(found[0])[1:]}"
+
+    return PRINTF.sub(numbered, target)
+
+
+def has_positions(text: str) -> bool:
+    return "$" in text and any(map(_POSITION.match, PRINTF.findall(text)))
 
 
 def without_strays(source: str, target: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from dejadit import progress
 from dejadit.guards.checker import Checker, broken_codes
 from dejadit.memory.memory import Memory
 from dejadit.result import Result, copied, untranslated
 from dejadit.text.layout import Layout
-from dejadit.text.placeholders import without_strays
+from dejadit.text.placeholders import PRINTF, has_positions, numbered_from, without_strays
 from dejadit.text.segment import build, without_invisibles
 from dejadit.translation import splitting
 from dejadit.translation.interface import SentenceTranslator
@@ -45,7 +46,10 @@ class Pipeline:
         }
         split = {q: splitting.sentences(q, layout, source, exact) for q, layout in layouts.items()}
         done = self._sentences([s for each in split.values() for s in each], exact)
-        parts = {query: [part for s in each for part in done[s]] for query, each in split.items()}
+        parts = {
+            query: _numbered_alike([part for s in each for part in done[s]])
+            for query, each in split.items()
+        }
         for query, result in rebuild(layouts, parts, self.translator).items():
             known[query] = exact.in_place_of(self._safe(query, result), [query, *split[query]])
         return known
@@ -80,3 +84,15 @@ class Pipeline:
         faults = [] if result.is_copy else self.check(clean.segment, result.segment, query.limit)
         warnings = list(dict.fromkeys([*result.warnings, *(fault.message for fault in faults)]))
         return replace(result, source=query.segment.text, warnings=warnings)
+
+
+def _numbered_alike(parts: list[Result]) -> list[Result]:
+    """Once one sentence gives its arguments positions, the whole message must."""
+    is_needed = len(parts) > 1 and any(has_positions(part.target) for part in parts)
+    if not is_needed or any(has_positions(part.source) or part.codes for part in parts):
+        return parts
+    firsts = accumulate((len(PRINTF.findall(part.source)) for part in parts), initial=1)
+    return [
+        replace(part, target=numbered_from(first, part.target))
+        for part, first in zip(parts, firsts, strict=False)
+    ]
