@@ -144,18 +144,21 @@ class FileJob:
             self.glossaries(),
             replace(self.caller.service.options, **self.job.settings["options"]),
         )
-        results = self.caller.service.translate(list(map(segment_rows.query_of, rows)), *choice)
-        unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))
-        values = [
-            {
-                "n": row.number,
-                "was": row.revision,
-                "result": segment_rows.stored_result(result)
-                | {"terms": self.terms_in(segment_rows.query_of(row))},
-            }
-            for row, result in zip(rows, results, strict=True)
+        queries = list(map(segment_rows.query_of, rows))
+        results = self.caller.service.translate(queries, *choice)
+        stored = [
+            (row, segment_rows.stored_result(result) | {"terms": self.terms_in(query)})
+            for row, query, result in zip(rows, queries, results, strict=True)
         ]
-        with self.store.changing(self.job.id) as (connection, revision):
+        self.replace_results(stored)
+
+    def replace_results(
+        self, results: Sequence[tuple[SegmentRow, dict[str, Any]]], **job_values: object
+    ) -> None:
+        """Only of the rows that have not changed since they were read."""
+        unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))
+        values = [{"n": row.number, "was": row.revision, "result": new} for row, new in results]
+        with self.store.changing(self.job.id, **job_values) as (connection, revision):
             update = segments.update().where(_s.job_id == self.job.id, unchanged)
             if values:
                 connection.execute(update.values(due=False, revision=revision), values)

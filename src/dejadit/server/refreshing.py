@@ -35,21 +35,12 @@ def follow_glossaries(seen: FileJob) -> None:
     changed = [
         (r, q) for r, q in queries if r.result and file.terms_in(q) != r.result.get("terms", [])
     ]
-    values = [
-        {
-            "n": row.number,
-            "was": row.revision,
-            "result": row.result | file.checked(query, segment_rows.target_of(row)),
-        }
+    checked = [
+        (row, row.result | file.checked(query, segment_rows.target_of(row)))
         for row, query in changed
         if row.state != "machine" and row.result
     ]
-    settings = file.job.settings | {"glossary_revisions": revisions}
-    unchanged = (_s.number == sa.bindparam("n")) & (_s.revision == sa.bindparam("was"))
-    with file.store.changing(file.job.id, settings=settings) as (connection, revision):
-        if values:
-            update = segments.update().where(_s.job_id == file.job.id, unchanged)
-            connection.execute(update.values(revision=revision), values)
+    file.replace_results(checked, settings=file.job.settings | {"glossary_revisions": revisions})
     _refresh(file, [row.number for row, _ in changed if row.state == "machine"])
 
 
