@@ -160,7 +160,10 @@ def test_a_stale_tab_shows_the_conflict_and_overwrites_nothing(rooms, new_tab):
     other.unroute("**/api/jobs/**")
     expect(row(other, 1).locator(".conflict")).to_contain_text("Aus dem ersten.")
     assert downloaded(rooms).startswith("Aus dem ersten.\n")
-    other.get_by_role("button", name="Keep mine").click()
+    other.get_by_role("button", name="Keep mine").focus()
+    for _ in range(2):  # The page's own polling must leave the button in place.
+        other.wait_for_event("response")
+    other.keyboard.press("Enter")
     saved(other)
     expect(target(rooms, 1)).to_have_text("Aus dem zweiten.")
 

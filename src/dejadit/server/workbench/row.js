@@ -25,6 +25,7 @@ export class Row {
   isHeld = false;
   #project;
   #taken = "";
+  #remarked = JSON.stringify([[], null]);
 
   constructor(project, number, isReadOnly) {
     const [segment, { source, target }] = [project.segments.get(number), project.job];
@@ -74,10 +75,18 @@ export class Row {
     }, percent(segment.confidence));
     this.status.replaceChildren(element("span", { className: `pill ${kind}` }, label), sureness || "");
     this.node.classList.toggle("due", segment.due);
+    this.#drawRemarks(segment, draft);
+  }
+
+  /** Only when they change: a button that is made anew loses the focus, and a click that has begun on it. */
+  #drawRemarks(segment, draft) {
     const warnings = [...(draft?.refusal ? [draft.refusal] : []), ...segment.warnings];
+    const theirs = draft?.isInConflict ? segment.target : null;
+    const remarked = JSON.stringify([warnings, theirs]);
+    if (remarked === this.#remarked) return;
+    this.#remarked = remarked;
     const remarks = warnings.map((text) => element("div", { className: "warning" }, `⚠ ${text}`));
-    if (draft?.isInConflict) remarks.unshift(this.#conflict(segment));
-    if (remarks.length || this.remarks.firstChild) this.remarks.replaceChildren(...remarks);
+    this.remarks.replaceChildren(...(theirs ? [this.#conflict(segment)] : []), ...remarks);
   }
 
   #conflict(segment) {
