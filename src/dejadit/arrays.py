@@ -1,5 +1,6 @@
 """Array types, and the one way that loops are compiled."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
@@ -9,6 +10,9 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from dejadit import paths
+from dejadit.errors import DejaditError
 
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -22,7 +26,14 @@ def kernel(function: _Function) -> _Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
     # Sums may be reordered, which vectorises them; infinities keep their meaning.
     options = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}, "error_model": "numpy"}
-    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+    compiled = numba.njit(nogil=True, **options)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # Neither the package's folder nor the user's own cache can be written.
+        with contextlib.suppress(RuntimeError, DejaditError):
+            numba.config.CACHE_DIR = str(paths.home() / "kernels")
+            compiled.enable_caching()
+    return cast(_Function, compiled)
 
 
 def inlined(function: _Function) -> _Function:

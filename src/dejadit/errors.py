@@ -17,6 +17,10 @@ class TooLarge(DejaditError):
     """The input is past a stated limit."""
 
 
+class Refused(DejaditError):
+    """The hub answered, and the answer was no."""
+
+
 class Damaged(DejaditError):
     """A model's file is missing or cut off."""
 

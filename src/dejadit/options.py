@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
+from urllib.parse import urlsplit
 
 from dejadit.errors import DejaditError
 
@@ -16,7 +17,7 @@ _CHOICES = {
     "method": get_args(MethodName),
     "template": get_args(TemplateName),
 }
-_RANGES = {"beam": (1, 16), "threshold": (0, 1), "matches": (1, 30)}
+_RANGES = {"beam": (1, 16), "threshold": (0, 1), "matches": (1, 30), "llm_below": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Options:
     device: DeviceName = "cpu"
     formality: Formality = "auto"  # "auto" follows the memory.
     keep: tuple[str, ...] = ()  # Patterns for more placeholders.
+    llm: str | None = None  # A language model's name at `llm_url`, an OpenAI-compatible server.
+    llm_url: str | None = None
+    llm_below: float | None = None  # Only the sentences of lower confidence go to it.
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -39,12 +43,32 @@ class Options:
                 )
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise DejaditError(f"--{name} is {value}. Choose one from {low} to {high}.")
+                raise DejaditError(
+                    f"--{name.replace('_', '-')} is {value}. Choose one from {low} to {high}."
+                )
         object.__setattr__(self, "keep", _patterns(self.keep))
+        if self.llm or self.llm_url or self.llm_below is not None:
+            _check_language_model(self.llm, self.llm_url)
 
     @property
     def precision(self) -> Literal["int8", "half"]:
         return "half" if self.device == "cuda" else "int8"
+
+
+def _check_language_model(name: str | None, url: str | None) -> None:
+    if not (name and url):
+        raise DejaditError("A language model needs both --llm NAME and --llm-url URL.")
+    try:
+        parts = urlsplit(url)
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    # The address is shown in messages, so it may hold nothing secret.
+    if not is_address or set(url) & set("@?# "):
+        raise DejaditError(
+            "--llm-url must be a plain address, such as http://localhost:11434/v1. "
+            "Put a key in DEJADIT_LLM_KEY."
+        )
 
 
 def _patterns(given: str | Iterable[str]) -> tuple[str, ...]:

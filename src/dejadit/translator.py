@@ -3,8 +3,10 @@
 import copy
 import functools
 import importlib.metadata
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -19,19 +21,23 @@ from dejadit.memory.memory import Memory, form_in_use, nearest_first
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method, method_name
 from dejadit.methods.recall.warming import WarmReport, warm
-from dejadit.models.library import load_default_model, load_model
+from dejadit.models.library import load_model
 from dejadit.models.runtime.model import Model, NeuralModel
 from dejadit.models.runtime.sessions import check_gpu
-from dejadit.options import Options
+from dejadit.options import MethodName, Options
 from dejadit.paths import StrPath
 from dejadit.result import Result
 from dejadit.text.languages import Languages, normalise
 from dejadit.text.segment import Segment, as_segment
 from dejadit.text.terms import TermFinder
+from dejadit.translation import proof
 from dejadit.translation.engine import Engine
+from dejadit.translation.interface import SentenceTranslator
 from dejadit.translation.ladder import Ladder
 from dejadit.translation.pipeline import Pipeline
+from dejadit.translation.pivot import FirstLeg, Pivot
 from dejadit.translation.reuse import Query, look_up
+from dejadit.translation.route import Route, default_route, route_through
 
 if TYPE_CHECKING:
     from dejadit.files.aligning import Alignment
@@ -39,6 +45,9 @@ if TYPE_CHECKING:
     from dejadit.formats.documents.base import Slot
     from dejadit.record.lock import Locks
     from dejadit.text.aligning.aligner import Scorer
+
+Models = StrPath | Model | Sequence[StrPath | Model]
+_log = logging.getLogger(__name__)
 
 
 class Translator:
@@ -51,7 +60,7 @@ class Translator:
         *,
         memory: Memory | Sequence[Memory] | None = None,
         glossary: Glossary | StrPath | Sequence[Glossary | StrPath] | None = None,
-        model: StrPath | Model | Callable[[], Model] | None = None,
+        model: Models | Callable[[], Models | Route] | None = None,
         options: Options | None = None,
         sensitive: StrPath | Sequence[Rule] | None = None,
     ) -> None:
@@ -65,30 +74,57 @@ class Translator:
         is_file = isinstance(sensitive, str | os.PathLike) and sensitive
         self.sensitive = read_rules(Path(is_file)) if is_file else cast(list[Rule], sensitive or [])
         self._finder: tuple[object, TermFinder] | None = None
-        precision = self.options.precision
-        if precision == "half":
+        if self.options.precision == "half":
             check_gpu()
-        self._named_model = model is not None
-        self._load = (
-            model if callable(model) else lambda: load_default_model(self.languages, precision)
-        )
-        if model is not None and not callable(model):
-            loaded = model if isinstance(model, Model) else load_model(os.fspath(model), precision)
-            self.codec = Codec.shared(loaded, self.languages)
-            method_name(loaded, self.options.method)  # Refuses one that the model cannot use.
+        self._model = model or None
+        if model and not callable(model):
+            self._method_name()  # Loads it, and refuses a method that it cannot use.
 
     @functools.cached_property
-    def codec(self) -> Codec:
+    def route(self) -> Route:
         """The default model is fetched only when a sentence needs it."""
-        return Codec.shared(self._load(), self.languages)
+        given = self._model() if callable(self._model) else self._model
+        precision = self.options.precision
+        if given is None:
+            return default_route(self.languages, precision)
+        if isinstance(given, Route):
+            return given
+        named = [given] if isinstance(given, str | os.PathLike | Model) else given
+        models = [m if isinstance(m, Model) else load_model(os.fspath(m), precision) for m in named]
+        return route_through(models, self.languages)
 
     @property
-    def loaded_model(self) -> Model | None:
-        return self.codec.model if "codec" in vars(self) else None
+    def codec(self) -> Codec:
+        return self.route.last
+
+    @property
+    def loaded_models(self) -> list[Model]:
+        return self.route.models if "route" in vars(self) else []
+
+    def _method_name(self) -> MethodName:
+        return method_name(self.codec.model, self.options.method, self.route.first is not None)
 
     @functools.cached_property
     def method(self) -> Method:
-        return choose_method(self.codec, [*self.memories, *self.hints], self.options)
+        name, memories = self._method_name(), [*self.memories, *self.hints]
+        is_chosen = memories and name == "recall" and self.options.method == "auto"
+        if is_chosen and (failure := proof.failure(self.codec, [proof.FOLLOWS])):
+            _log.warning("%s, so only exact matches are used.", failure)
+            name = "plain"
+        return choose_method(self.codec, memories, replace(self.options, method=name))
+
+    def local(self, checker: Checker | None = None) -> SentenceTranslator:
+        checker = checker or Checker(self.languages, self._terms())
+        ladder = Ladder(self.codec, self.method, self.options.beam, checker)
+        return Pivot(self.route.first, ladder) if self.route.first else Engine(ladder)
+
+    def _sentence_translator(self, checker: Checker) -> SentenceTranslator:
+        if not self.options.llm:
+            return self.local(checker)
+        from dejadit.translation.llm.translator import LanguageModel
+
+        memories = [*self.memories, *self.hints] if self.options.method != "plain" else []
+        return LanguageModel(self.options, memories, checker, lambda: self.local(checker))
 
     def translate(self, text: str | Segment, context: str = "") -> Result:
         """`context` chooses between a memory's translations of one source."""
@@ -111,7 +147,7 @@ class Translator:
         checker = Checker(self.languages, self._terms(), self.sensitive, form, keep=options.keep)
         results = Pipeline(
             memories if options.reuse else [],
-            lambda: Engine(Ladder(self.codec, self.method, options.beam, checker)),
+            functools.cache(lambda: self._sentence_translator(checker)),
             checker,
         ).run(queries)
         return [results[query] for query in queries]
@@ -148,14 +184,24 @@ class Translator:
 
     def scorer(self) -> "Scorer | None":
         """For the aligner. The phrase-based system has none."""
-        is_neural = isinstance(self.codec.model, NeuralModel)
-        return functools.partial(pair_scores, self.codec) if is_neural else None
+        if not isinstance(self.codec.model, NeuralModel):
+            return None
+        if not (first := self.route.first):
+            return functools.partial(pair_scores, self.codec)
+
+        def scores(pairs: Sequence[tuple[str, str]]) -> list[float]:
+            middle = FirstLeg(first).texts([source for source, _ in pairs])
+            return pair_scores(
+                self.codec, [(m, t) for m, (_, t) in zip(middle, pairs, strict=True)]
+            )
+
+        return scores
 
     def settings(self) -> str:
         """Equal for as long as the translations would be."""
         settings = (
             *(importlib.metadata.version("dejadit"), self.languages, self.options, self.sensitive),
-            self._named_model and self.codec.model.fingerprint,
+            self._model and [model.fingerprint for model in self.route.models],
             [memory.version() for memory in self.memories],
             [list(glossary) for glossary in self.glossaries],
         )
@@ -179,7 +225,8 @@ class Translator:
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""
         method_name(self.codec.model, "recall")
-        return [warm(memory, self.codec) for memory in self.memories]
+        shown = FirstLeg(self.route.first).units if self.route.first else None
+        return [warm(memory, self.codec, shown) for memory in self.memories]
 
     def term_count(self) -> int:
         return len(self._finder[1]) if self._finder else 0

@@ -42,7 +42,7 @@ def align(
     console.say(f"Pairs: {len(found.pairs):,}. Left out: {len(found.skipped):,}.")
 
 
-def _scorer(languages: "Languages", model: str | None) -> "Scorer | None":
+def _scorer(languages: "Languages", model: list[str] | None) -> "Scorer | None":
     try:
         return dejadit.Translator(*languages, model=model).scorer()
     except DejaditError as error:

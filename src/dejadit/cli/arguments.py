@@ -19,8 +19,19 @@ Threshold = Annotated[
     float | None, typer.Option(metavar="SCORE", help="The lowest fuzzy score to use, from 0 to 1.")
 ]
 ModelName = Annotated[
-    str | None,
-    typer.Option("--model", metavar="HUB_ID|FOLDER", help="By default, the pair's best model."),
+    list[str] | None,
+    typer.Option(
+        "--model",
+        metavar="HUB_ID|FOLDER",
+        help="By default, the pair's best. Of several, the first that serves, or two in a row.",
+    ),
+]
+Llm = Annotated[str | None, typer.Option(metavar="NAME", help="A language model at --llm-url.")]
+LlmUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. It gets your text.")
+]
+LlmBelow = Annotated[
+    float | None, typer.Option(metavar="CONFIDENCE", help="Send it only the less sure sentences.")
 ]
 Memories = Annotated[
     list[str] | None,

@@ -1,5 +1,6 @@
 """`dejadit evaluate` and `dejadit rate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -31,7 +32,7 @@ Others = Annotated[
 def _comparison(context: typer.Context, options: Options, lines: int) -> "Comparison":
     """From the options that `evaluate` and `rate export` share."""
     from dejadit.evaluation.comparison import Comparison
-    from dejadit.evaluation.systems import combine, default_systems
+    from dejadit.evaluation.systems import System, as_compared, combine, default_systems
     from dejadit.memory import resources
 
     given = context.params
@@ -40,11 +41,16 @@ def _comparison(context: typer.Context, options: Options, lines: int) -> "Compar
     compare = {label: file for label, _, file in others if label and file}
     if len(compare) < len(others):
         raise DejaditError("Write each --compare as LABEL=FILE, with a label of its own.")
-    settings = (given["template"] or (), given["model"] or (), options)
+    comparison = Comparison(
+        given["test"], memories, given["source"], given["target"], None, compare, lines
+    )
+    local = replace(options, llm=None, llm_url=None, llm_below=None)
+    models = as_compared(given["model"] or (), comparison.languages, local)
+    settings = (given["template"] or (), models, local)
     systems = combine(given["method"] or (), *settings)
     systems = systems or default_systems(bool(memories), bool(compare), *settings)
-    languages = (given["source"], given["target"])
-    return Comparison(given["test"], memories, *languages, systems, compare, lines)
+    systems += [System(options.llm, options, next(iter(models), None))] if options.llm else []
+    return replace(comparison, systems=systems)
 
 
 def evaluate(
@@ -57,6 +63,9 @@ def evaluate(
     template: Templates = None,
     model: Models = None,
     compare: Others = None,
+    llm: arguments.Llm = None,
+    llm_url: arguments.LlmUrl = None,
+    llm_below: arguments.LlmBelow = None,
     threshold: arguments.Threshold = None,
     beam: arguments.BeamWidth = 1,
     device: arguments.DeviceOption = "cpu",
@@ -76,7 +85,15 @@ def evaluate(
 
     if report and not report.parent.is_dir():
         raise DejaditError(f"Cannot write {report}: its folder does not exist.")
-    options = Options(beam=beam, threshold=threshold, reuse=reuse, device=device)
+    options = Options(
+        beam=beam,
+        threshold=threshold,
+        reuse=reuse,
+        device=device,
+        llm=llm,
+        llm_url=llm_url,
+        llm_below=llm_below,
+    )
     found = _comparison(context, options, lines).evaluate(sensitive, sweep)
     if report:
         from dejadit.evaluation.report import write_report

@@ -36,10 +36,16 @@ def sync(
         ),
     ] = False,
     redo_drafts: arguments.RedoDrafts = False,
+    llm: arguments.Llm = None,
+    llm_url: arguments.LlmUrl = None,
+    llm_below: arguments.LlmBelow = None,
     as_json: arguments.Json = False,
 ) -> None:
     """Bring every translation that dejadit.toml names up to date."""
-    report = dejadit.sync(".", check, redo_drafts)
+    given = {"llm": llm, "llm_url": llm_url, "llm_below": llm_below}
+    report = dejadit.sync(
+        ".", check, redo_drafts, **{k: v for k, v in given.items() if v is not None}
+    )
     if as_json:
         print(console.to_json(report))
     else:

@@ -6,6 +6,7 @@ import typer
 
 from dejadit.cli import arguments, console
 from dejadit.errors import needs_extra
+from dejadit.options import Options
 from dejadit.server.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,12 +26,10 @@ def serve(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="0 takes a free one.")
     ] = Settings.port,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--model", metavar="HUB_ID|FOLDER", help="The first that serves a pair is used."
-        ),
-    ] = None,
+    model: arguments.ModelName = None,
+    llm: arguments.Llm = None,
+    llm_url: arguments.LlmUrl = None,
+    llm_below: arguments.LlmBelow = None,
     memory: MemoryNames = None,
     glossary: GlossaryNames = None,
     beam: arguments.BeamWidth = 1,
@@ -53,10 +52,11 @@ def serve(
     with needs_extra("server", "The server"):
         from dejadit.server.running import run
 
+    options = Options(beam=beam, device=device, llm=llm, llm_url=llm_url, llm_below=llm_below)
     named = (model or [], memory or [], glossary or [])
     run(
         Settings(
-            host, port, *named, beam, index_mb, upload_mb, opus_cat, opus_cat_port, device, quota_mb
+            host, port, *named, options, index_mb, upload_mb, opus_cat, opus_cat_port, quota_mb
         )
     )
 

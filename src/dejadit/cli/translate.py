@@ -33,6 +33,9 @@ def translate(
     memory: arguments.Memories = None,
     glossary: arguments.Glossaries = None,
     model: arguments.ModelName = None,
+    llm: arguments.Llm = None,
+    llm_url: arguments.LlmUrl = None,
+    llm_below: arguments.LlmBelow = None,
     method: Annotated[MethodName, typer.Option(help="How to use the memory.")] = "auto",
     template: Annotated[
         TemplateName, typer.Option(help="How a prompt is joined.")
@@ -74,6 +77,9 @@ def translate(
         device=device,
         formality=formality,
         keep=tuple(keep or ()),
+        llm=llm,
+        llm_url=llm_url,
+        llm_below=llm_below,
     )
     inputs = find_inputs(files or [])
     targets: Sequence[str | None] = [tag.strip() for tag in target.split(",")] if target else [None]

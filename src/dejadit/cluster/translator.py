@@ -80,7 +80,7 @@ class ClusterTranslator(Translator):
         glossaries = list(map(list, self.glossaries))
         return Setup(
             self.languages,
-            self.codec.model.name,
+            [model.name for model in self.route.models],
             self.options,
             memories,
             glossaries,

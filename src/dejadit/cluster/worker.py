@@ -24,7 +24,7 @@ from dejadit.translator import Translator
 @dataclass(frozen=True)
 class Setup:
     languages: Languages
-    model: str
+    models: Sequence[str]
     options: Options
     memories: Sequence[tuple[Languages, str, list[Unit]]]  # Each one's cache scope and units.
     glossaries: Sequence[Sequence[Term]]
@@ -56,7 +56,7 @@ def _translator(setup: Setup) -> Translator:
         *setup.languages,
         memory=[Memory.from_units(pair, units, scope) for pair, scope, units in setup.memories],
         glossary=[Glossary.from_terms(setup.languages, terms) for terms in setup.glossaries],
-        model=setup.model,
+        model=setup.models,
         options=setup.options,
         sensitive=setup.sensitive,
     )

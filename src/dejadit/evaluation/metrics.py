@@ -13,7 +13,7 @@ from dejadit.evaluation.ter import count_edits
 from dejadit.text.languages import base
 
 METRICS = ("BLEU", "chrF", "TER", "WER")
-_BLEU_TOKENS = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my", "bo"), "char")
+_BLEU_TOKENS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "lo", "km", "my", "bo"), "char")
 
 
 class Scorer:

@@ -17,6 +17,7 @@ from dejadit.result import Result
 from dejadit.text.languages import Languages
 from dejadit.translator import Translator
 
+Named = str | tuple[str, ...]  # A model, or several that serve together.
 _SINGLES = 30  # Sentences translated one at a time, for the latency.
 _log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ _log = logging.getLogger(__name__)
 class System:
     label: str
     options: Options = field(default_factory=Options)
-    model: str | None = None
+    model: Named | None = None
     paste: bool = False  # Give the best match's target as it is, with no model.
     guarded: bool = True  # Whether it must pass the sensitive sentences.
 
@@ -42,22 +43,28 @@ class Run:
     p90_ms: float | None = None
 
 
+def as_compared(models: Sequence[str], languages: Languages, options: Options) -> list[Named]:
+    """Several models are compared, unless it takes two of them to serve the pair."""
+    is_pivot = len(models) > 1 and Translator(*languages, model=models, options=options).route.first
+    return [tuple(models)] if is_pivot else list(models)
+
+
 def combine(
     methods: Sequence[str],
     templates: Sequence[TemplateName] = (),
-    models: Sequence[str] = (),
+    models: Sequence[Named] = (),
     options: Options | None = None,
 ) -> list[System]:
     """Each method with each model, and prompting with each template. "paste" needs neither."""
     options, systems = options or Options(), {}
-    names: Sequence[str | None] = models or [None]
+    names: Sequence[Named | None] = models or [None]
     for model, method in itertools.product(names, methods):
         if method == "paste":
             systems["paste"] = System("paste", paste=True)
             continue
         joins: Sequence[TemplateName | None] = templates if method == "prompt" else ()
         for template in joins or [None]:
-            parts = [method, template, model if len(models) > 1 else None]
+            parts = [method, template, str(model) if len(models) > 1 else None]
             label = " ".join(filter(None, parts))
             chosen = replace(options, method=method, template=template or options.template)  # type: ignore[arg-type]
             systems[label] = System(label, chosen, model)
@@ -68,7 +75,7 @@ def default_systems(
     has_memory: bool,
     has_others: bool,
     templates: Sequence[TemplateName] = (),
-    models: Sequence[str] = (),
+    models: Sequence[Named] = (),
     options: Options | None = None,
 ) -> list[System]:
     """What shows a memory's worth: the model alone, the best match alone, and the two together."""

@@ -13,8 +13,7 @@ from dejadit.methods.recall.method import Recall
 from dejadit.methods.recall.weights import GateWeights, tuned_path
 from dejadit.models.runtime.model import Model
 from dejadit.options import Options
-from dejadit.paths import StrPath
-from dejadit.translator import Translator
+from dejadit.translator import Models, Translator
 
 FEWEST_UNITS = 1000
 _SCORED, _FITTED, _FOLDS = 500, 2000, 4
@@ -30,13 +29,15 @@ class TuneReport:
     kept: bool
 
 
-def tune(memory: Memory, model: StrPath | None = None) -> TuneReport:
+def tune(memory: Memory, model: Models | None = None) -> TuneReport:
     if len(memory) < FEWEST_UNITS:
         raise DejaditError(
             f"Memory {memory.name!r} has under {FEWEST_UNITS:,} units, too few to tune on."
         )
     options = Options(method="recall")
-    codec = Translator(memory.source, memory.target, model=model, options=options).codec
+    codec, first = Translator(memory.source, memory.target, model=model, options=options).route
+    if first:
+        raise DejaditError("The gate cannot be tuned for two models in a row.")
     test = hold_out([memory], _SCORED)
     rest, shipped = test.memories[0], _bleu(test, codec.model)
     # Each unit is translated without itself, in folds that leave most of the memory in place.

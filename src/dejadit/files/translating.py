@@ -186,7 +186,7 @@ class FileTranslation:
 def query_for(group: Sequence[Slot]) -> Query:
     first = group[0]
     source = Segment(" ".join(slot.source.text for slot in group)) if group[1:] else first.source
-    return Query(source, first.context, first.number, first.limit)
+    return Query(source, first.context, first.number, first.limit, first.note)
 
 
 def _has_content(path: Path) -> bool:

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-import regex
-
 from dejadit.guards.base import LAST_RESORT, Fault, Pair, Remedy, Severity, Trace
-from dejadit.text.words import UNSPACED, has_letters
+from dejadit.text.words import has_letters, weight
 
-_DENSE = regex.compile(rf"{UNSPACED}|\p{{Hangul}}", regex.V1)
 _GAP_TOKENS, _GAP_SHARE, _LONG = 12, 0.25, 60
 
 
@@ -28,8 +25,3 @@ def _skips(trace: Trace) -> bool:
     # In a long list, attention is too unsure of its place to show a gap.
     shrunk = length >= _LONG and trace.target_length < (1 - _GAP_SHARE) * length
     return shrunk or trace.longest_gap >= max(_GAP_TOKENS, _GAP_SHARE * length)
-
-
-def weight(text: str) -> int:
-    """A character of Chinese or Thai says about as much as three letters."""
-    return len(text) + (0 if text.isascii() else 2 * len(_DENSE.findall(text, concurrent=False)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dejadit.guards.base import Fault, Pair, Remedy, Severity
-from dejadit.guards.dropped import weight
+from dejadit.text.words import weight
 
 
 def find(pair: Pair) -> Iterator[Fault]:

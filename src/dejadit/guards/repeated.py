@@ -7,10 +7,12 @@ import regex
 
 from dejadit.guards.base import LAST_RESORT, Fault, Pair, Remedy, Severity
 from dejadit.text.stems import common_words
-from dejadit.text.words import has_letters, words
+from dejadit.text.words import UNSPACED, has_letters, words
 
 _LOOP = regex.compile(r"(.{1,80}?)(\1{2,}.{0,80})$", regex.DOTALL)
 _ECHO = regex.compile(r"(?i)^(?:- )?(\p{L}[\p{L} -]*?)((?:[,.!]? \1\b)+)")
+_UNSPACED_REPEAT = regex.compile(rf"(?|({UNSPACED}{{3,20}}?)、?\1|({UNSPACED}{{1,2}})\1\1)")
+_IS_UNSPACED = regex.compile(UNSPACED).match
 _LABEL_WORDS = 3
 
 
@@ -42,6 +44,8 @@ def _echo(pair: Pair) -> "regex.Match[str] | None":
 
 def _repeat(text: str) -> str:
     """A phrase that comes twice running, or one word thrice."""
+    if not text.isascii() and (found := _UNSPACED_REPEAT.search(text)):
+        return str(found[1])
     tokens = [word for word in words(text) if word[0].isalpha()]
     last: dict[str, int] = {}
     if len(set(itertools.pairwise(tokens))) >= len(tokens) - 1:  # Any repeat has a pair twice.
@@ -50,6 +54,6 @@ def _repeat(text: str) -> str:
         start, last[token] = last.get(token, i), i
         phrase = tokens[start:i]
         needed = phrase * (2 if len(phrase) == 1 else 1)
-        if phrase and tokens[i : i + len(needed)] == needed:
+        if phrase and tokens[i : i + len(needed)] == needed and not _IS_UNSPACED(token):
             return " ".join(phrase)
     return ""

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 import regex
 
 from dejadit.guards.base import Fault, Pair, Remedy, Severity
+from dejadit.text.words import START, whole_word
 
 # An identifier, an acronym, or a capitalised word inside a sentence.
-_NAME = regex.compile(r"\b\p{L}\w*[\p{Lu}_]\w*|(?<=[\w,] )\p{Lu}\p{Ll}{2,}")
+_NAME = regex.compile(
+    rf"{START}\p{{LC}}[\p{{LC}}\d_]*[\p{{Lu}}_][\p{{LC}}\d_]*|(?<=[\w,] )\p{{Lu}}\p{{Ll}}{{2,}}"
+)
 
 
 def find(pair: Pair) -> Iterator[Fault]:
@@ -25,4 +28,4 @@ def find(pair: Pair) -> Iterator[Fault]:
 
 
 def _search(name: str, text: str) -> "regex.Match[str] | None":
-    return regex.search(rf"(?<!\w){regex.escape(name)}(?!\w)", text)
+    return regex.search(whole_word(name), text)

@@ -9,10 +9,10 @@ from dejadit import progress
 from dejadit.memory.unit import Unit
 from dejadit.text import placeholders
 from dejadit.text.languages import Languages
-from dejadit.text.stems import common_words, stem
+from dejadit.text.stems import content_words, stem
 from dejadit.text.terms import Term
 
-_WORD = regex.compile(r"(?<![\w-])\p{L}[\p{L}\p{M}]{3,}(?![\w-])")
+_HYPHENATED = regex.compile(r"(?<![\p{LC}\d])[\p{LC}\d]*+-[\p{LC}\d-]*+")
 _FEWEST_UNITS, _CONSISTENT, _EXCLUSIVE = 3, 0.75, 0.5
 _MOST_READ = 300  # Units for each word, the newest.
 
@@ -21,14 +21,14 @@ class _Side:
     """Each unit's stems, and each stem's spellings."""
 
     def __init__(self, language: str) -> None:
-        self._language, self._common = language, common_words(language)
+        self._language = language
         self.units: list[tuple[str, ...]] = []
         self.holders: defaultdict[str, list[int]] = defaultdict(list)
         self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, text: str) -> None:
-        words = _WORD.findall(placeholders.without(text), concurrent=False)
-        stems = {stem(w, self._language): w for w in words if w.lower() not in self._common}
+        words = content_words(_HYPHENATED.sub(" ", placeholders.without(text)), self._language)
+        stems = {stem(word, self._language): word for word in words}
         for own, word in stems.items():
             self.holders[own].append(len(self.units))
             self._spellings[own][word] += 1

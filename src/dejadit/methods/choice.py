@@ -12,9 +12,14 @@ from dejadit.models.runtime.model import Model
 from dejadit.options import MethodName, Options
 
 
-def method_name(model: Model, asked: MethodName) -> MethodName:
+def method_name(model: Model, asked: MethodName, is_pivot: bool = False) -> MethodName:
     if asked == "auto":
-        return "rat" if model.matches else "recall" if model.takes_matches else "plain"
+        reads_matches = model.matches and not is_pivot
+        return "rat" if reads_matches else "recall" if model.takes_matches else "plain"
+    if is_pivot and asked not in ("plain", "recall"):
+        raise DejaditError(
+            f"Two models in a row cannot use the method {asked}. Leave --method out."
+        )
     if asked == "rat" and not model.matches:
         raise DejaditError(
             f"The method rat needs a model that was trained to read matches, and {model.name} was "

@@ -14,15 +14,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from dejadit import paths
-from dejadit.errors import Damaged, DejaditError
-from dejadit.models.hub.catalogue import default_models
+from dejadit.errors import Damaged
 from dejadit.models.runtime.interface import Precision
 from dejadit.models.runtime.model import LstmModel, Model, TransformerModel
 from dejadit.models.runtime.phrases import PhraseModel
 from dejadit.models.runtime.sessions import check_gpu
-from dejadit.text.languages import Languages
 
-_PREPARATION = 7  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 8  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,
@@ -61,28 +59,19 @@ def load_once(checkpoint: Path, scratch: Path) -> Model:
     return _open(scratch)
 
 
-def load_default_model(pair: Languages, precision: Precision = "int8") -> Model:
-    """The first of the pair's default models that the hub offers. The choice is remembered."""
-    names = default_models(pair)
-    if not names:
-        raise DejaditError(f"There is no default model for {pair}. Name one with --model.")
-    choice = _root() / f"default-{_digest(names)}"
-    if choice.exists() and choice.read_text() in names:
-        return load_model(choice.read_text(), precision)
-    for name in names:
-        try:
-            model = load_model(name, precision)
-        except DejaditError as error:
-            from dejadit.models.hub.fetching import Refused
+def load_in_float(model: Model, scratch: Path) -> Model | None:
+    """Its twin without rounding, in a new folder, if its checkpoint is still there."""
+    from dejadit.models.preparation import prepare
 
-            if not isinstance(error, Refused) or name == names[-1]:
-                raise
-            _log.warning("The hub does not offer %s, so the next default is used.", name)
-        else:
-            break
-    with paths.staged(choice) as scratch:
-        scratch.write_text(name)
-    return model
+    if not (checkpoint := Path(model.settings["checkpoint"])).is_dir():
+        return None
+    prepare(checkpoint, scratch, "float32", {"name": model.name, "fingerprint": ""})
+    return _open(scratch)
+
+
+def choice_file(candidates: object) -> Path:
+    """Where the choice among these defaults is remembered."""
+    return _root() / f"default-{_digest(candidates)}"
 
 
 def prepared_models() -> list[PreparedModel]:
@@ -148,6 +137,7 @@ def _convert(checkpoint: Path, folder: Path, precision: Precision, about: dict[s
     from dejadit.models.preparation import prepare
     from dejadit.models.prepare import calibration
 
-    prepare(checkpoint, folder, precision, about | {"fingerprint": uuid.uuid4().hex})
+    about = about | {"fingerprint": uuid.uuid4().hex, "checkpoint": str(checkpoint)}
+    prepare(checkpoint, folder, precision, about)
     if (folder / "calibration.npz").exists():
         calibration.calibrate(TransformerModel(folder))

@@ -20,11 +20,11 @@ from dejadit.text.languages import Languages, normalise
 
 _NUMBER, _NAMES = (int, float), (str, list)
 _OPTIONS = {
-    **dict.fromkeys(("method", "template", "device", "formality"), str),
-    **{"beam": int, "matches": int, "threshold": _NUMBER, "reuse": bool},
+    **dict.fromkeys(("method", "template", "device", "formality", "llm", "llm_url"), str),
+    **{"beam": int, "matches": int, "threshold": _NUMBER, "reuse": bool, "llm_below": _NUMBER},
 }
 _KEYS = {
-    **{"source": str, "targets": list, "files": list, "model": str, "sensitive": str},
+    **{"source": str, "targets": list, "files": list, "model": _NAMES, "sensitive": str},
     **{"keep": _NAMES, "memory": _NAMES, "glossary": _NAMES, **_OPTIONS},
 }
 _FILE_KEYS = {
@@ -61,7 +61,7 @@ class Config:
     targets: tuple[str, ...]
     files: tuple[Files, ...]
     options: Options
-    model: str | None
+    models: tuple[str, ...]
     memories: tuple[str, ...]
     glossaries: tuple[str, ...]
     sensitive: Path | None
@@ -101,7 +101,7 @@ class Config:
                 **{key: values[key] for key in _OPTIONS if key in values},
                 keep=_names(values, "keep"),
             ),
-            located(values["model"]) if "model" in values else None,
+            tuple(map(located, _names(values, "model"))),
             tuple(map(located, _names(values, "memory"))),
             tuple(map(located, _names(values, "glossary"))),
             folder / values["sensitive"] if "sensitive" in values else None,

@@ -1,6 +1,5 @@
 """Translating a project's files, with its own human translations as the first memory."""
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +7,6 @@ from dejadit.files.translating import FileTranslation
 from dejadit.formats.entry import Entry
 from dejadit.memory.memory import Memory
 from dejadit.memory.resources import resources
-from dejadit.models.library import load_model
 from dejadit.project.config import Config
 from dejadit.record.facts import By
 from dejadit.translator import Translator
@@ -24,12 +22,11 @@ def translate(
     if entries := list(_human_pairs(itertools.chain(others, files))):
         scope = f"file:{config.folder!a}"
         memories.insert(0, Memory.from_entries("project", languages, entries, scope))
-    model = config.model and functools.partial(load_model, config.model, config.options.precision)
     Translator(
         *languages,
         memory=memories,
         glossary=glossaries,
-        model=model or None,
+        model=(lambda: config.models) if config.models else None,
         options=config.options,
         sensitive=config.sensitive,
     ).translate_files(files)

@@ -1,7 +1,9 @@
 """`dejadit sync`: bringing every target of a project up to date."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from dejadit.errors import DejaditError
 from dejadit.files.saving import save
@@ -22,9 +24,16 @@ from dejadit.record.record import likeliest
 _OURS = "project"  # The stamp of a section that `sync` wrote.
 
 
-def sync(project: StrPath = ".", check: bool = False, redo_drafts: bool = False) -> SyncReport:
-    """With `check`, it writes nothing, loads no model, and only lists the problems."""
-    return _Sync(Config.find(Path(project)), redo_drafts).run(check)
+def sync(
+    project: StrPath = ".", check: bool = False, redo_drafts: bool = False, **options: Any
+) -> SyncReport:
+    """With `check`, it writes nothing, loads no model, and only lists the problems.
+
+    `options` overrule those of dejadit.toml.
+    """
+    config = Config.find(Path(project))
+    config = replace(config, options=replace(config.options, **options))
+    return _Sync(config, redo_drafts).run(check)
 
 
 class _Sync:

@@ -116,7 +116,8 @@ class Caller:
 
     def pairs(self) -> list[Languages]:
         own = [Languages(row.source, row.target) for row in self.memory_rows]
-        return list(dict.fromkeys([*own, *self.service.engines.pairs]))
+        engines = self.service.engines
+        return list(dict.fromkeys([*filter(engines.serves, own), *engines.pairs]))
 
     def choose(
         self,

@@ -6,53 +6,53 @@ from contextlib import suppress
 
 from cachetools import LRUCache
 
-from dejadit.decoding.codec import Codec
 from dejadit.errors import DejaditError
-from dejadit.models.hub.catalogue import default_models, default_pairs
-from dejadit.models.library import load_default_model, load_model
-from dejadit.models.runtime.interface import Precision
+from dejadit.models.hub.catalogue import default_pairs, default_ways
+from dejadit.models.library import load_model
 from dejadit.models.runtime.model import Model
 from dejadit.models.runtime.sessions import check_gpu
-from dejadit.models.tokenizers.direction import stated_pairs
+from dejadit.options import Options
 from dejadit.text.languages import Languages
+from dejadit.translation.route import Route, default_route, pairs_through, route_through
 
 _DEFAULT_MODELS = 4  # Kept loaded, when the operator names none.
 
 
 class Engines:
-    def __init__(self, names: Sequence[str], precision: Precision) -> None:
-        if precision == "half":
+    def __init__(self, names: Sequence[str], options: Options) -> None:
+        if options.precision == "half":
             check_gpu()
-        self._precision = precision
-        self._named = [load_model(name, precision) for name in names]
-        stated = [pair for model in self._named for pair in stated_pairs(model.tokenizer)]
-        self.pairs = stated if self._named else default_pairs()
-        self._defaults: LRUCache[str, Model] = LRUCache(_DEFAULT_MODELS)
+        self._options = options
+        self._named = [load_model(name, options.precision) for name in names]
+        self.pairs = pairs_through(self._named) if self._named else default_pairs()
+        self._defaults: LRUCache[Model, None] = LRUCache(_DEFAULT_MODELS)
+        self._routes: dict[Languages, Route] = {}  # Only those whose models are loaded.
         self._lock = threading.Lock()
 
     def serves(self, pair: Languages) -> bool:
-        """Without loading anything."""
-        if not self._named:
-            return bool(default_models(pair))
+        """Without loading anything. A language model takes any pair."""
+        if self._options.llm and self._options.llm_below is None:
+            return True
+        return self.is_ready(pair) if self._named else bool(default_ways(pair))
+
+    def is_ready(self, pair: Languages) -> bool:
         with suppress(DejaditError):
-            return bool(self.model(pair))
+            return bool(self.route(pair)) if self._named else pair in self._routes
         return False
 
-    def is_loaded(self, model: Model) -> bool:
+    def keeps(self, models: Sequence[Model]) -> bool:
         with self._lock:
-            return model in self._named or model in self._defaults.values()
+            return all(model in self._named or model in self._defaults for model in models)
 
-    def model(self, pair: Languages) -> Model:
-        for model in self._named:
+    def route(self, pair: Languages) -> Route:
+        if self._named:
             with suppress(DejaditError):
-                return Codec.shared(model, pair).model
-        names = "" if self._named else " ".join(default_models(pair))
-        if not names:
+                return route_through(self._named, pair)
+        if self._named or not default_ways(pair):
             raise DejaditError(f"This server has no model for {pair}.")
+        route = self._routes.get(pair) or default_route(pair, self._options.precision)
         with self._lock:
-            loaded = self._defaults.get(names)
-        if loaded is None:
-            loaded = load_default_model(pair, self._precision)
-            with self._lock:
-                self._defaults[names] = loaded
-        return loaded
+            self._defaults.update(dict.fromkeys(route.models))
+            routes = (self._routes | {pair: route}).items()
+            self._routes = {p: r for p, r in routes if all(m in self._defaults for m in r.models)}
+        return route

@@ -94,7 +94,7 @@ def _warm_up(service: Service) -> None:
     for pair in service.engines.pairs[:1] if service.settings.models else ():
         entries = [checked_entry("Open the valve.", "Open the valve.", "")]
         memory = Memory.from_entries("start", pair, entries)
-        Translator(*pair, memory=memory, model=service.engines.model(pair)).translate(
+        Translator(*pair, memory=memory, model=service.engines.route(pair).models).translate(
             "Open the door."
         )
         memory.states.clear()

@@ -33,11 +33,7 @@ def new_row(number: int, slot: Slot, pending: bool, checked: Mapping[str, Any]) 
 
 def query_of(row: SegmentRow) -> Query:
     source, *rest = row.query
-    return Query(_segment(source), *rest[:3])
-
-
-def note_of(row: SegmentRow) -> str:
-    return "".join(row.query[4:])
+    return Query(_segment(source), *rest[:4])
 
 
 def target_of(row: SegmentRow) -> Segment:

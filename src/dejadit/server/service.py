@@ -34,11 +34,11 @@ _ENTRY_BYTES, _TERM_BYTES = 30_000, 600  # What Python's own objects take, rough
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.options = Options(beam=settings.beam, device=settings.device)
+        self.options = settings.options
         self.database = home_database()
         self.keys = Keys(self.database)
         self.jobs = JobStore(self.database)
-        self.engines = Engines(settings.models, self.options.precision)
+        self.engines = Engines(settings.models, self.options)
         self.metrics = Metrics()
         self.quota = Quota(self.database, settings.quota_mb)
         self.workers: list[threading.Thread] = []
@@ -83,24 +83,24 @@ class Service:
             memory=memories,
             glossary=glossaries,
             options=options,
-            model=lambda: self.engines.model(pair),
+            model=lambda: self.engines.route(pair),
         )
         results: list[Result] = translator.translate_queries(queries)
         size = sum(memory.loaded_bytes() for memory in translator.memories)
         self._keep(key, translator, size + _TERM_BYTES * translator.term_count())
-        self._drop_unloaded(translator.loaded_model)
+        self._drop_unloaded(translator.loaded_models)
         for origin, count in Counter(result.origin for result in results).items():
             self.metrics.segments.labels(origin).inc(count)
         return results
 
-    def _drop_unloaded(self, used: Model | None) -> None:
+    def _drop_unloaded(self, used: Sequence[Model]) -> None:
         """A translator that is kept would keep its model loaded, past the limit on models."""
         with self._lock:
-            self._models.update([used] if used else [])
-            gone = {model for model in self._models if not self.engines.is_loaded(model)}
+            self._models.update(used)
+            gone = {model for model in self._models if not self.engines.keeps([model])}
             self._models -= gone
             for key, (value, _) in list(self._loaded.items()) if gone else ():
-                if isinstance(value, Translator) and value.loaded_model in gone:
+                if isinstance(value, Translator) and gone.intersection(value.loaded_models):
                     del self._loaded[key]
 
     def _keep(self, key: tuple[Hashable, ...], value: object, size: int) -> None:

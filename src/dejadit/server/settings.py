@@ -1,9 +1,9 @@
 """What the operator chooses, and the limits that are fixed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from dejadit.options import DeviceName
+from dejadit.options import Options
 
 MAX_BODY_BYTES = 5_000_000  # Of any request but a file's upload.
 MAX_TEXTS, MAX_CHARACTERS = 1000, 200_000  # In one request.
@@ -23,10 +23,9 @@ class Settings:
     models: Sequence[str] = ()
     memories: Sequence[str] = ()  # For callers without a key.
     glossaries: Sequence[str] = ()
-    beam: int = 1
+    options: Options = field(default_factory=Options)
     index_mb: int = 500
     upload_mb: int = 200
     opus_cat: str | None = None
     opus_cat_port: int = 8500
-    device: DeviceName = "cpu"
     quota_mb: int = 5000

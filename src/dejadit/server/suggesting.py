@@ -2,14 +2,13 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from dejadit.decoding.alignment import affinities
-from dejadit.decoding.codec import Codec
 from dejadit.server import segment_rows
 from dejadit.server.file_job import FileJob
 from dejadit.storage.rows import SegmentRow
 from dejadit.text.stems import content_stems, root
 from dejadit.text.terms import Term
 from dejadit.text.words import WORD
+from dejadit.translator import Translator
 
 _MOST, _LONGEST = 2, 1000  # Terms; and characters.
 
@@ -27,14 +26,15 @@ def suggested_terms(file: FileJob, row: SegmentRow) -> list[Term]:
         if root(old[edit.src_pos], target) != root(new[edit.dest_pos], target)
     ]
     engines = file.caller.service.engines
-    if not (0 < len(swaps) <= _MOST and len(text) < _LONGEST and engines.serves(file.pair)):
+    if not (0 < len(swaps) <= _MOST and len(text) < _LONGEST and engines.is_ready(file.pair)):
         return []
-    (shares,) = affinities(Codec.shared(engines.model(file.pair), file.pair), [(text, before)])
+    translator = Translator(*file.pair, model=lambda: engines.route(file.pair))
+    (shares,) = translator.local().align([(text, before)])
     words = WORD.findall(text)
     found = [
         (words[int(shares[n].argmax())], word)
         for n, word in swaps
-        if shares.shape == (len(old), len(words))
+        if shares is not None and shares.shape == (len(old), len(words))
     ]
     return [
         Term(own.lower(), word)

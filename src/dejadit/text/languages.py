@@ -12,7 +12,9 @@ from dejadit.errors import DejaditError
 _POSIX_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 _POSIX_LOCALE = re.compile(r"([^.@]*)(?:\.[^@]*)?(?:@(.*))?", re.DOTALL)
 # Written Norwegian with no further label is Bokmål.
-_ALIASES = {"nb": "no", "cmn": "zh", "fil": "tl"}
+_ALIASES = {"nb": "no", "fil": "tl"}
+_SCRIPTS = {"Hang": "Kore"}  # Korean in its own alphabet is the usual Korean.
+_OWN_CODES = {"spa-m9": "es-419"}  # memoQ's, which is also in the files that it exports.
 COMMON = (
     *("ar", "bg", "ca", "cs", "da", "de", "el", "en", "es", "et", "fa", "fi", "fr", "he", "hi"),
     *("hr", "hu", "id", "it", "ja", "ko", "lt", "lv", "nl", "no", "pl", "pt", "ro", "ru", "sk"),
@@ -35,7 +37,7 @@ def parse_tag(tag: str) -> str | None:
     """The BCP 47 form of `EN-gb`, `deu`, `de_DE.UTF-8` or `sr@latin`; None if it is no tag."""
     name, modifier = _POSIX_LOCALE.findall(tag.strip())[0]
     try:
-        language = langcodes.Language.get(name)
+        language = langcodes.Language.get(_OWN_CODES.get(name.lower(), name))
     except ValueError:
         return None
     if script := _POSIX_SCRIPTS.get(modifier.lower()):
@@ -52,9 +54,9 @@ def normalise(tag: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def identity(tag: str) -> tuple[str, str]:
     """Language and script, which together decide whether text in one tag can serve another."""
-    language = langcodes.Language.get(normalise(tag))
-    name = str(language.language)
-    return _ALIASES.get(name, name), str(language.maximize().script)
+    language = langcodes.Language.get(normalise(tag)).prefer_macrolanguage()  # "zsm" is "ms".
+    name, script = str(language.language), str(language.maximize().script)
+    return _ALIASES.get(name, name), _SCRIPTS.get(script, script)
 
 
 def base(tag: str) -> str:

@@ -6,7 +6,7 @@ import regex
 
 from dejadit.text import placeholders
 from dejadit.text.segment import Code, CodeKind, Segment, build
-from dejadit.text.words import UNSPACED, words
+from dejadit.text.words import DENSE, words
 
 CODE_ELEMENTS = {"code", "codeph", "kbd", "samp", "var", "tt", "filepath"}
 _TAG = regex.compile(r"""<(/?)([\w:.-]+)(?:[\s:](?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)?(/?)>""")
@@ -20,6 +20,7 @@ _SHORTCUT = regex.compile(
 )
 _FIRST_KEPT = -1_000_000
 _VOID = {"br", "hr", "img", "wbr"}
+_KEY_APART = regex.compile(r"\(([&_~]?)([A-Z0-9])\)(?=[.…:： ]*\Z)")
 _ACCELERATOR = regex.compile(
     r"(?<![&\p{Lu}\d])&(?!#?\w+;)(?=\p{L})|(?<=\p{Lu})&(?!\w+;)(?=\p{Ll})"  # Not R&D or &amp;
     r"|(?<!\S)[_~](?=\p{L}+(?![\w/]|\.\w))"  # Not _private_name or ~user/file
@@ -118,6 +119,8 @@ def take_shortcut(label: str) -> tuple[str, str]:
 
 def take_accelerator(label: str) -> tuple[str, str]:
     """A label without its marker, and the marker with its key: "Save &As" has "&A"."""
+    if not label.isascii() and (found := _KEY_APART.search(label[-12:])) and found[1]:
+        return "".join(label.rsplit(found[0], 1)), found[1] + found[2]
     if len(label) > _LONGEST_LABEL or sum(map(label.count, "&_~")) - label.count(" & ") != 1:
         return label, ""
     found = _ACCELERATOR.search(label)
@@ -130,8 +133,8 @@ def put_accelerator(label: str, accelerator: str) -> str:
     """On the same key if the label has it, else on its first letter."""
     marker, key = accelerator[0], regex.escape(accelerator[1])
     skip = rf"(?:{placeholders.OPAQUE}|%[\w$.(]+\)?[a-z]?|<[^>]*>)(*SKIP)(*FAIL)|"
-    for pattern in (rf"\b{key}", key, rf"[\p{{L}}--{UNSPACED}--\p{{Hangul}}]"):
+    for pattern in () if DENSE.search(label) else (rf"\b{key}", key, r"\p{L}"):
         if found := regex.search(skip + pattern, label, regex.V1 | regex.IGNORECASE):
             return label[: found.start()] + marker + label[found.start() :]
     stem = label.rstrip(".…:： ")  # As East Asian menus write it: 開く(&O)…
-    return f"{stem}({marker}{accelerator[1].upper()}){label[len(stem) :]}"
+    return f"{_KEY_APART.sub('', stem)}({marker}{accelerator[1].upper()}){label[len(stem) :]}"

@@ -6,29 +6,38 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
+# What a name is made of. Other scripts may follow one with no space: "%1を", "$nameを".
+_W = r"\p{Latin}\d_"
 # No space flag: "50% of" is prose, and so is the German "50 %ig".
 _PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[a-zA-Z@]"
 _PROSE = r"%[A-Z_]{3}|(?<=\d)%\p{L}{2}|(?<=\d )%\p{Ll}{3}"
 # These start like a printf placeholder: Symfony's, Ruby's and Apple's.
-_NAMED = r"%[a-z_][\w.]{2,}%(?![\w%(])|%<\w+>[-+#\d.]*[a-zA-Z]|%(?:\d+\$)?#@[\w.]+@|%arg\b"
-PRINTF = regex.compile(rf"(?:%%|{_NAMED})(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?!\w)")
+_NAMED = (
+    rf"%[a-z_][{_W}.]{{2,}}%(?![{_W}%(])|%<\w+>[-+#\d.]*[a-zA-Z]"
+    rf"|%(?:\d+\$)?#@[\w.]+@|%arg(?![{_W}])"
+)
+PRINTF = regex.compile(
+    rf"(?:%%|{_NAMED})(*SKIP)(*FAIL)|(?!{_PROSE}){_PRINTF}|(?<!\d)%\d+(?![{_W}])"
+)
 ADDRESS = (
-    r"(?<![\w.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)[^\s\"«»“”\U00108000-\U0010FFFD]*"
-    r"(?<![.,;:!?)'>])|[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+    rf"(?<![{_W}.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)"
+    r"(?:(?<=[/=])\p{Han}++|[^\s\"«»“”\u3000-\u9fff\uff00-\uffef\U00108000-\U0010FFFD])*"
+    rf"(?<![.,;:!?)'>])|[{_W}.+-]++@[{_W}-]+(?:\.[{_W}-]+)+)"
 )
 BRACKETED = (
     r"\{\{\{[^{}]*\}\}\}|\{\{[^{}]*\}\}|[$%#]?\{[^{}]*\}|(?::[\w:.-]+:)?(?:``.+?``|`[^`]+`_{0,2})"
 )
 # These are long or hard to spell, so a model reads a stand-in for them.
 OPAQUE = (
-    rf"{BRACKETED}|{_NAMED}|&#?\w+;|\$t\((?:[^()]|\([^()]*\))*\)|\$\(\w+\)|\$[A-Za-z_]\w*\$?"
+    rf"{BRACKETED}|{_NAMED}|&#?\w+;|\$t\((?:[^()]|\([^()]*\))*\)|\$\(\w+\)|\$[A-Za-z_][{_W}]*\$?"
     r"|%[A-Z_]{3,}%?|\[X\d+X\]|%[%<>]|[\U00108000-\U0010FFFD]"
-    rf"|{ADDRESS}|\b__[A-Za-z]\w*?__\b"
-    r"|(?<![^\s(\[\"'“„«‘’>#])(?::[A-Za-z_]\w*+(?:[\w-]*:)?|@:?[A-Za-z_]\w*+(?:\.\w+)*)"
+    rf"|{ADDRESS}|(?<![{_W}])__[A-Za-z]\w*?__(?![{_W}])"
+    r"|(?<![^\s(\[\"'“„«‘’>#\u3000-\u9fff])"
+    rf"(?::[A-Za-z_][{_W}]*+(?:[{_W}-]*:)?|@:?[A-Za-z_][{_W}]*+(?:\.[{_W}]+)*)"
 )
 # The placeholder that holds a plural message's number.
 COUNT = regex.compile(
-    r"\{#\}|\{\{ ?\.?[cC]ount ?\}\}|%?\{(?:n|count|num\w*|0)?\}|%count%|%arg\b|:count\b"
+    r"\{#\}|\{\{ ?\.?[cC]ount ?\}\}|%?\{(?:n|count|num\w*|0)?\}|%count%|(?:%arg|:count)(?![A-Za-z])"
     r"|%(?:\d\$|\(\w+\))?\d*(?:ll|[hlzq])?[diu]"
 )
 FIRST_MARKER = 0x108000  # Private characters, each of which holds the place of an inline code.

@@ -9,7 +9,7 @@ import regex
 import Stemmer
 
 from dejadit.text.languages import base
-from dejadit.text.words import WORD
+from dejadit.text.words import DENSE, END, START, UNSPACED, WORD
 
 _STEMMERS = {
     **{"ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek"},
@@ -30,6 +30,14 @@ _SEPARABLE = {
     "nl": ("aan af bij in mee na op over terug toe uit voor weg", "ge"),
 }
 _SHORTEST_PART = 4  # A shorter stem turns up inside too many other words.
+_SPACED_WORD = (
+    rf"{START}(?:\p{{Hangul}}{{2,}}|[\p{{Arabic}}\p{{Hebrew}}&&\p{{L}}]{{3}}[\p{{L}}\p{{M}}]*"
+    rf"|[\p{{L}}--{UNSPACED}][[\p{{L}}\p{{M}}]--{UNSPACED}--\p{{Hangul}}]{{3,}}){END}"
+)
+_CONTENT_WORD = regex.compile(rf"\p{{Han}}{{2,}}|[\p{{Katakana}}ー]{{2,}}|{_SPACED_WORD}", regex.V1)
+_CHINESE_WORD = regex.compile(rf"\p{{Han}}{{2}}|{_SPACED_WORD}", regex.V1)
+# Articles, conjunctions and prepositions that are written as a part of the next word.
+_PREFIXES = {"ar": "[وف]?(?:[بك]?ال|لل|[بكل])?", "he": "[ובכלמשה]{0,3}"}
 _lock = threading.Lock()  # Snowball's stemmers keep state.
 
 
@@ -47,11 +55,15 @@ def stem(word: str, language: str) -> str:
     return regex.sub(r"(?<=\w{4})[aeiouyąęаеиоуыэюяіїь]{1,2}$", "", word)
 
 
+def content_words(text: str, language: str) -> list[str]:
+    """In Japanese they are runs of one script. In Chinese, any two characters count."""
+    pattern = _CHINESE_WORD if base(language) == "zh" else _CONTENT_WORD
+    words = pattern.findall(text, concurrent=False, overlapped=pattern is _CHINESE_WORD)
+    return [word for word in words if word.lower() not in common_words(language)]
+
+
 def content_stems(text: str, language: str) -> list[str]:
-    words = (
-        word for word in WORD.findall(text.lower(), concurrent=False) if len(word) >= _SHORTEST_PART
-    )
-    return [stem(w, language) for w in words if w.isalpha() and w not in common_words(language)]
+    return [stem(word, language) for word in content_words(text, language)]
 
 
 def is_inflection(first: str, second: str, language: str) -> bool:
@@ -84,13 +96,19 @@ def bare(text: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _bare_letter(character: str) -> str:
-    return unicodedata.normalize("NFD", character.lower())[0]
+    """Only alphabets have accents. A syllable of Korean or Japanese would lose half of itself."""
+    return (
+        character if DENSE.match(character) else unicodedata.normalize("NFD", character.lower())[0]
+    )
 
 
 def root(word: str, language: str) -> str:
     """The start of the word that its inflected forms share, as `bare` writes it."""
     ending = min(len(word) - len(stem(word, language)), 3)
-    return bare(word[: max(len(word) - max(ending, 0), min(len(word), _SHORTEST_PART))])
+    shortest = _SHORTEST_PART - (word >= "\u0370")  # Short words inflect too: "окно", "окна".
+    if base(language) == "ar":  # Its stemmer also takes prefixes off.
+        return bare(regex.sub(r"^ال(?=...)|(?<=...)(?:ة|ات)$", "", word))
+    return bare(word[: max(len(word) - max(ending, 0), min(len(word), shortest))])
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -100,19 +118,20 @@ def target_pattern(term: str, language: str) -> "regex.Pattern[str]":
         particle, rest = bare(separated[0]), bare(regex.sub("e?n$", "", separated[2]))
         joined = f"{particle}(?:{'|'.join(separated[1])})?{rest}"
         return regex.compile(rf"{joined}|(?<!\w){rest}(?=[^.!?]* {particle}(?!\w))")
-    parts = []
+    parts, prefix = [], _PREFIXES.get(base(language), "")
     for word in WORD.findall(term):
-        start = regex.escape(root(word, language))
-        if not word.isalnum() or len(word) == 1:
+        start = prefix + regex.escape(root(word, language))
+        if not word.isalnum() or len(word) == 1 or DENSE.match(word):
             parts.append("-?" if word == "-" else start)
-        elif len(word) < _SHORTEST_PART:
+        elif len(word) < _SHORTEST_PART and word < "\u0370":
             # A short noun may end a compound ("Belegart"), but not just any word ("Start").
             tail = r"|(?<=\w{4})" * (word.istitle() and base(language) in _COMPOUNDING)
-            parts.append(rf"(?:(?<!\w){tail}){start}e?[sn]?(?!\w)")
+            parts.append(rf"(?:{START}{tail}){start}e?[sn]?{END}")
         elif base(language) in _COMPOUNDING:
             parts.append(rf"{start}\w*?")
         else:
-            parts.append(rf"(?<!\w){start}\w{{0,5}}(?!\w)")
+            endings = 5 if len(word) >= _SHORTEST_PART else 3
+            parts.append(rf"{START}{start}\w{{0,{endings}}}?{END}")
     return regex.compile(r"[\s-]*".join(parts).removesuffix(r"\w*?"))
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import regex
 
@@ -62,6 +62,10 @@ class Use:
                 if not any(0 <= found.start() - start < max(map(len, allowed)) for start in taken):
                     return found
         return None
+
+
+class Terms(Protocol):
+    def uses(self, sentence: str) -> list[Use]: ...
 
 
 class TermFinder:

@@ -8,6 +8,9 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 # These scripts put no space between words, so each character, with its marks, stands for one.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
+DENSE = regex.compile(rf"{UNSPACED}|\p{{Hangul}}")  # A character is a syllable, or more.
+# Where a word starts or ends. It may touch a script that has no spaces: "をPDFに".
+START, END = rf"(?<!(?!{UNSPACED})\w)", rf"(?!(?!{UNSPACED}|\p{{Hangul}})\w)"
 WORD = regex.compile(rf"[\w--{UNSPACED}]+|\S\p{{M}}*", regex.V1)
 _SPACED_WORD = regex.compile(rf"\s*(?:{WORD.pattern})", regex.V1)
 _BILLABLE = regex.compile(rf"{UNSPACED}\p{{M}}*|[\p{{L}}\d][\S--{UNSPACED}]*", regex.V1)
@@ -75,3 +78,13 @@ def split_margins(text: str) -> tuple[str, str, str]:
     core = text.strip()
     start = len(text) - len(text.lstrip())
     return text[:start], core, text[start + len(core) :]
+
+
+def whole_word(word: str) -> str:
+    """A pattern for it."""
+    return regex.escape(word) if DENSE.match(word) else START + regex.escape(word) + END
+
+
+def weight(text: str) -> int:
+    """Its length, where a character of Chinese or Thai says about as much as three letters."""
+    return len(text) + (0 if text.isascii() else 2 * len(DENSE.findall(text, concurrent=False)))

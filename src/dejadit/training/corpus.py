@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import regex
+
 from dejadit.errors import DejaditError
 from dejadit.evaluation.test_set import FEWEST_SOURCES, TestSet, hold_out
 from dejadit.formats.entry import Entry
@@ -13,7 +15,7 @@ from dejadit.memory.unit import Unit
 from dejadit.paths import StrPath
 from dejadit.text import placeholders
 from dejadit.text.languages import Languages, normalise
-from dejadit.text.words import has_letters, words
+from dejadit.text.words import UNSPACED, has_letters, words
 
 _RATIO, _SLACK = 3, 4  # One side may have this many times the other's words, and this many more.
 _LONGEST_COPY = 3  # Words. A name or label may well be its own translation.
@@ -92,10 +94,15 @@ def _clean(memories: Iterable[Memory], longest: int, dropped: Counter[str]) -> I
                 yield unit
 
 
+def _length(text: str) -> int:
+    """In words, of which one has about two characters in a script with no spaces."""
+    return len(words(text)) - len(regex.findall(UNSPACED, text)) // 2
+
+
 def _fault(source: str, target: str, longest: int) -> str | None:
     if not all(has_letters(placeholders.without(text)) for text in (source, target)):
         return "a side has no words"
-    short, long = sorted(len(words(text)) for text in (source, target))
+    short, long = sorted(map(_length, (source, target)))
     if long > longest:
         return f"a side has over {longest} words"
     if long > _RATIO * short + _SLACK:

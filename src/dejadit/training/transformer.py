@@ -23,7 +23,7 @@ class TransformerNetwork(TrainedNetwork):
         self._architecture = architecture
         self.model = model = _load(folder, pretrained)
         self._is_marian = model.config.model_type == "marian"
-        self.start = model.config.pad_token_id
+        self.start = model.config.decoder_start_token_id
         self.second_encoder = None
         if architecture == "rat-sep":
             self.second_encoder = copy.deepcopy(model.get_encoder())
@@ -34,7 +34,7 @@ class TransformerNetwork(TrainedNetwork):
         logits: Tensor = self.model(
             encoder_outputs=(states,), attention_mask=real, decoder_input_ids=fed, use_cache=False
         ).logits
-        # Marian's last token pads and starts. Left out, its embedding stays zero, as it must.
+        # Marian's last token pads and starts. The engine never lets it be chosen.
         return (
             logits[..., :-1] if self._is_marian and self.start == logits.shape[-1] - 1 else logits
         )
@@ -83,7 +83,6 @@ def _as_the_engine_reads_marian(model: Any) -> None:
         encoder.embed_tokens.weight = decoder.embed_tokens.weight = model.model.shared.weight
     if config.tie_word_embeddings:
         model.lm_head.weight = decoder.embed_tokens.weight
-    decoder.embed_tokens.weight.data[config.pad_token_id] = 0
     for stack in (encoder, decoder):
         stack.embed_positions.requires_grad_(False)
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import sentencepiece
 
-from dejadit.models.families import family_of
+from dejadit.errors import DejaditError
+from dejadit.models.families import family_of, m2m_100
 from dejadit.models.prepare.checkpoint import read_json
 from dejadit.models.tokenizers import word_level
 from dejadit.models.tokenizers.vocabulary import pieces_of
@@ -26,6 +27,8 @@ _HEAD_SIZE = 64
 
 def copy_base(base: Path, name: str, folder: Path) -> None:
     family = family_of(read_json(base / "config.json"), name)
+    if family is m2m_100:
+        raise DejaditError(f"The model {name} cannot be fine-tuned here. Use a Marian or T5 model.")
     for file in ["config.json", *family.tokenizer_files([path.name for path in base.iterdir()])]:
         shutil.copyfile(base / file, folder / file)
 

@@ -1,5 +1,6 @@
 """The sentence translator for a local model. All sentences climb the ladder in one batch."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,16 +29,18 @@ class Engine:
         self, sentences: Sequence[Sentence], advance: progress.Advance
     ) -> dict[Sentence, Result]:
         ladder, codec, method = self.ladder, self.ladder.codec, self.ladder.method
-        protected = {s: codec.protect(s.text, number=s.number) for s in sentences}
+        bare = {sentence: Sentence(*sentence[:3]) for sentence in sentences}  # No context.
+        repeats = Counter(bare.values())
+        protected = {s: codec.protect(s.text, number=s.number) for s in repeats}
         results: dict[Sentence, Result] = {}
 
         def climb(sentence: Sentence, plan: Plan) -> Decoding[None]:
             results[sentence] = yield from ladder.climb(sentence, protected[sentence], plan)
-            advance(len(sentence.text))
+            advance(len(sentence.text) * repeats[sentence])
 
         decode_all(
-            {s: len(codec.source_tokens(protected[s].text)) for s in sentences},
+            {s: len(codec.source_tokens(protected[s].text)) for s in repeats},
             BatchKind(codec.model, ladder.beam, method.rescorer),
             lambda group: list(map(climb, group, method.plan([protected[s] for s in group]))),
         )
-        return results
+        return {sentence: results[own] for sentence, own in bare.items()}

@@ -12,6 +12,7 @@ class Sentence(NamedTuple):
     text: str
     number: int | None = None  # What its count placeholder stands for, in a plural form.
     limit: int | None = None  # The most characters that its translation should have.
+    context: str = ""  # What its file says about it, for a translator that can read that.
 
 
 class SentenceTranslator(Protocol):

@@ -11,6 +11,7 @@ from dejadit.guards.checker import Checker, find_faults
 from dejadit.methods.base import Draft
 from dejadit.result import Origin, Result, copied
 from dejadit.text.restoring import restore
+from dejadit.text.scripts import with_own_marks
 from dejadit.text.segment import Segment
 from dejadit.text.stand_ins import Protected
 from dejadit.translation import confidence
@@ -101,7 +102,10 @@ class Judge:
         (pair, faults), source = review, self._sentence.original
         if fatal := [fault for fault in faults if fault.severity is Severity.FATAL]:
             return Attempt(Result(source, source, "plain", 0.0, [], [fatal[0].message]), fatal)
-        target, repairs = restore(self._sentence, repair(source, pair.target.text, faults))
+        examples = [match.target for match in pair.matches]
+        text = repair(source, pair.target.text, faults)
+        text = with_own_marks(text, pair.languages.target, examples)
+        target, repairs = restore(self._sentence, text)
         if (source, target) != (pair.source.text, pair.target.text):
             finished = replace(pair, source=Segment(source), target=Segment(target), stand_ins=())
             faults = find_faults(replace(finished, is_draft=False))

@@ -49,6 +49,13 @@ class Ladder:
     beam: int
     checker: Checker
 
+    def translate(self, sentence: Sentence) -> Decoding[Result]:
+        """For one sentence on its own, of any length."""
+        if len(sentence.text) > 1 and not self.codec.fits(sentence.text):
+            return self._in_halves(sentence)
+        protected = self.codec.protect(sentence.text, number=sentence.number)
+        return self.climb(sentence, protected, self.method.plan([protected])[0])
+
     def climb(self, sentence: Sentence, protected: Protected, plan: Plan) -> Decoding[Result]:
         """Revise, pin, halve, readdress, widen, drop the memory, shorten."""
         best = yield from self._attempt(protected, plan, self.beam)
@@ -134,11 +141,7 @@ class Ladder:
         results = []
         for text in [part for half in halve(sentence.text) for part in split_margins(half) if part]:
             if has_letters(text):
-                protected = self.codec.protect(text, number=sentence.number)
-                (plan,) = self.method.plan([protected])
-                results.append(
-                    (yield from self.climb(sentence._replace(text=text), protected, plan))
-                )
+                results.append((yield from self.translate(sentence._replace(text=text))))
             else:
                 results.append(copied(text))
         return join(sentence.text, results)

@@ -14,10 +14,12 @@ from dejadit.decoding.request import Output, Pin, Request
 from dejadit.guards.base import Fault, Remedy
 from dejadit.text.stand_ins import Protected
 from dejadit.text.stems import other_forms, root
-from dejadit.text.words import has_letters
+from dejadit.text.words import UNSPACED, has_letters
 from dejadit.translation.term_senses import Rendering, rendering
 
 _RETHOUGHT = 1  # Tokens before a pin that may change, so that an article can agree with it.
+# Two neighbouring characters. Without spaces, only a run of katakana is surely one word.
+_ONE_WORD = regex.compile(rf"(?:(?!{UNSPACED})[^\W_]){{2}}|[\p{{Katakana}}ー]{{2}}")
 
 
 class Pinner:
@@ -139,7 +141,7 @@ class Pinner:
         return n
 
     def _is_inside_word(self, n: int) -> bool:
-        return self._pieces[n][:1].isalnum() and self._pieces[n - 1][-1:].isalnum()
+        return _ONE_WORD.fullmatch(self._pieces[n - 1][-1:] + self._pieces[n][:1]) is not None
 
     def _word_at(self, n: int) -> str:
         return "".join(self._pieces[self._word_start(n) : self._word_end(n + 1)]).strip()
@@ -165,7 +167,9 @@ class Pinner:
         glued = at < len(self._pieces) and at and self._pieces[at][:1] != " "
         if fault.inflects and not before.strip() and self._sentence.text[:1].isupper():
             text = text[:1].upper() + text[1:]
-        if not glued or (before[-1].isalnum() and not fault.inflects):
+        if regex.match(UNSPACED, before[-1:]):
+            forms = [speller.encode_glued(text)]
+        elif not glued or (before[-1].isalnum() and not fault.inflects):
             forms = [speller.encode(text)]
         elif before[-1].isalnum():
             forms = [

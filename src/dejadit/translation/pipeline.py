@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from dejadit import progress
 from dejadit.guards.checker import Checker, broken_codes
@@ -10,6 +10,7 @@ from dejadit.memory.memory import Memory
 from dejadit.result import Result, copied, untranslated
 from dejadit.text.layout import Layout
 from dejadit.text.placeholders import PRINTF, has_positions, numbered_from, without_strays
+from dejadit.text.scripts import gap_between
 from dejadit.text.segment import build, without_invisibles
 from dejadit.translation import splitting
 from dejadit.translation.interface import SentenceTranslator
@@ -47,7 +48,7 @@ class Pipeline:
         split = {q: splitting.sentences(q, layout, source, exact) for q, layout in layouts.items()}
         done = self._sentences([s for each in split.values() for s in each], exact)
         parts = {
-            query: _numbered_alike([part for s in each for part in done[s]])
+            query: _numbered_alike(_spaced([part for s in each for part in done[s]]))
             for query, each in split.items()
         }
         for query, result in rebuild(layouts, parts, self.translator).items():
@@ -84,6 +85,19 @@ class Pipeline:
         faults = [] if result.is_copy else self.check(clean.segment, result.segment, query.limit)
         warnings = list(dict.fromkeys([*result.warnings, *(fault.message for fault in faults)]))
         return replace(result, source=query.segment.text, warnings=warnings)
+
+
+def _spaced(parts: list[Result]) -> list[Result]:
+    """Chinese and Japanese put no space between sentences, and other languages need one."""
+    for n, (before, after) in enumerate(pairwise(parts)):
+        if before.is_copy or before.codes:
+            continue
+        if after.source == after.target == " " and n + 2 < len(parts):
+            parts[n + 1] = replace(after, target=gap_between(before.source, before.target, " "))
+        elif not (before.target[-1:].isspace() or after.target[:1].isspace()):
+            gap = gap_between(before.source, before.target, "")
+            parts[n] = replace(before, target=before.target + gap)
+    return parts
 
 
 def _numbered_alike(parts: list[Result]) -> list[Result]:

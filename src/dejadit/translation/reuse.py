@@ -23,6 +23,7 @@ class Query(NamedTuple):
     context: str = ""
     number: int | None = None  # For a plural form: a number that it serves.
     limit: int | None = None  # The most characters that its translation may have.
+    note: str = ""  # For translators.
 
 
 class ExactMatches:

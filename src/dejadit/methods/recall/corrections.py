@@ -16,6 +16,7 @@ from dejadit.methods.recall.states import Stored
 from dejadit.methods.recall.unit_words import SURE, translating
 from dejadit.text.segment import Segment
 from dejadit.text.stems import bare, root
+from dejadit.text.words import weight, whole_word
 
 _SHORTEST = 4  # Letters.
 
@@ -41,7 +42,7 @@ def corrected(
         for n, old in older.items():
             unit = changed.get(n, found[n][0])
             if not unit.target.codes and root(new, language) not in bare(unit.target.text):
-                text = regex.sub(rf"\b{old}\b", new, unit.target.text)
+                text = regex.sub(whole_word(old), new, unit.target.text)
                 changed[n] = replace(unit, target=Segment(text))
     return changed
 
@@ -53,5 +54,5 @@ def _word_for(codec: Codec, states: Stored, stem: str) -> str:
         for each in translating(states, word_id(stem))
         if each.share >= SURE and not each.others
     )
-    long = {word for word in words if len(word) >= _SHORTEST and word.isalpha()}
+    long = {word for word in words if weight(word) >= _SHORTEST and word.isalpha()}
     return long.pop() if len(long) == 1 else ""

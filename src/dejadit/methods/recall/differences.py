@@ -21,7 +21,7 @@ from dejadit.methods.recall.source_words import word_id
 from dejadit.methods.recall.states import Stored, UnitStates
 from dejadit.methods.recall.unit_words import SURE, UnitWord, Word, are_alike, translating, words_of
 from dejadit.text.stems import bare, content_stems, root, stem
-from dejadit.text.words import WORD
+from dejadit.text.words import WORD, whole_word
 
 _MOST_SCORED, _MOST_PLACES = 3, 30
 _SHORTEST = 4  # Letters. A shorter word cannot just take another's place.
@@ -52,8 +52,8 @@ def differences(text: str, other: str) -> list[Difference]:
 def _replaced(
     texts: tuple[str, str], difference: Difference, stale: str, word: str
 ) -> tuple[str, str]:
-    source = regex.sub(rf"\b{regex.escape(difference.old)}\b", difference.new, texts[0], count=1)
-    return source, regex.sub(rf"\b{stale}\b", word, texts[1])
+    source = regex.sub(whole_word(difference.old), difference.new, texts[0], count=1)
+    return source, regex.sub(whole_word(stale), word, texts[1])
 
 
 class Contrast:

@@ -1,7 +1,6 @@
-"""Choosing a sentence's units, and reading off which of them shaped its translation."""
+"""Decoding a sentence with its units, and reading off which of them shaped its translation."""
 
 import functools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -17,21 +16,17 @@ from dejadit.methods.recall.agreement import agreed_term
 from dejadit.methods.recall.corrections import corrected
 from dejadit.methods.recall.describing import Describer
 from dejadit.methods.recall.differences import Contrast, Difference, differences
-from dejadit.methods.recall.evidence import MAX_UNITS, UnitEvidence
+from dejadit.methods.recall.evidence import UnitEvidence
+from dejadit.methods.recall.finding import Retrieved, find_units
 from dejadit.methods.recall.gate import Gate
 from dejadit.methods.recall.states import Stored, UnitStates
 from dejadit.methods.recall.weights import GateWeights, tuned_path
-from dejadit.methods.retrieval import Found, retrieve
 from dejadit.models.runtime.interface import Tokens
 from dejadit.options import Options
 from dejadit.text.stand_ins import Protected
-from dejadit.text.stems import content_stems
-from dejadit.text.words import fuzzy_score
 
-UNITS, BY_SCORE, MIN_SCORE = 16, 6, 0.3
 _RELATED = 0.3  # Below this score, a unit can give terms but not a sentence's shape.
 _NEAR_SCORE, _NEAR_WORDS = 0.7, 3  # Either makes a unit near enough to mislead.
-_CORRECTIONS = 2  # The most units that are taken only for being the newest with a word.
 _MOST_REVISIONS = 3
 _FOLLOWED = 0.5  # A match this good shaped the result even where the model agreed with it.
 _BEAM, _MARGIN = 2, 1.5  # The margin is in log-probability.
@@ -129,57 +124,36 @@ class Recall:
     def __init__(self, codec: Codec, memories: Sequence[Memory], options: Options) -> None:
         self.codec, model = codec, codec.model
         self._memories = memories
-        self._threshold = options.threshold or 0
-        self._units = options.matches or UNITS
+        self._options = options
         self.states = model.shared((UnitStates, codec), lambda: UnitStates(codec))
         self.describer = model.shared(Describer, lambda: Describer(codec.tokenizer, self.states))
         self.rescorer = model.shared(Gate, lambda: Gate(self.describer))  # One, for shared batches.
         self.weights = GateWeights.tuned_or_shipped(tuned_path(memories[0], codec))
 
+    def find(self, texts: Sequence[str]) -> list[Retrieved]:
+        return find_units(self._memories, texts, self._options)
+
     def plan(self, sentences: Sequence[Protected]) -> Sequence[Plan]:
-        best = math.ceil(self._units * BY_SCORE / UNITS)
-        ranked = retrieve(
-            self._memories,
-            [sentence.original for sentence in sentences],
-            lambda index, text: index.top_and_cover(text, best, MIN_SCORE, self._units),
-            self._threshold,
-        )
-        chosen = [found[: MAX_UNITS - _CORRECTIONS] for found in ranked]
-        states = {memory: self._load(memory, chosen) for memory in self._memories}
-        confirmed = self._memories[0].habits().last_confirmed
+        return self.plan_with(sentences, self.find([sentence.original for sentence in sentences]))
+
+    def plan_with(self, sentences: Sequence[Protected], units: Sequence[Retrieved]) -> list[Plan]:
+        states = {memory: self._load(memory, units) for memory in self._memories}
         return [
             self._plan(
-                s,
-                [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in found],
-                confirmed,
+                s, [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in own], new
             )
-            for s, found in zip(sentences, chosen, strict=True)
+            for s, (own, new) in zip(sentences, units, strict=True)
         ]
 
-    def _load(self, memory: Memory, chosen: Sequence[list[Found]]) -> dict[int, Stored]:
-        units = {f.unit.id: f.unit for found in chosen for f in found if f.memory is memory}
+    def _load(self, memory: Memory, chosen: Sequence[Retrieved]) -> dict[int, Stored]:
+        units = {f.unit.id: f.unit for each in chosen for f in each.found if f.memory is memory}
         return dict(zip(units, self.states.get(memory.states, list(units.values())), strict=True))
 
-    def _plan(
-        self, sentence: Protected, found: list[Recalled], confirmed: Mapping[str, Unit]
-    ) -> Plan:
+    def _plan(self, sentence: Protected, found: list[Recalled], newest: Mapping[str, Unit]) -> Plan:
         if not found:
             return PlainPlan(self.codec, sentence)
-        stems = content_stems(sentence.text, self.codec.languages.source) if confirmed else []
-        if newest := {stem: confirmed[stem] for stem in stems if stem in confirmed}:
-            found = self._corrected(sentence, found, newest)
+        if changed := corrected(self.codec, [(item.unit, item.states) for item in found], newest):
+            fresh = self.states.get(self._memories[0].states, list(changed.values()))
+            for n, states in zip(changed, fresh, strict=True):
+                found[n] = found[n]._replace(states=states)
         return RecallPlan(self.codec, self.states, self.weights, sentence, found)
-
-    def _corrected(
-        self, sentence: Protected, found: list[Recalled], newest: Mapping[str, Unit]
-    ) -> list[Recalled]:
-        cache, known = self._memories[0].states, [item.unit for item in found]
-        latest = sorted(
-            {u for u in newest.values() if u not in known}, key=lambda u: (u.changed, u.id)
-        )[-_CORRECTIONS:]
-        scores = [fuzzy_score(sentence.original, unit.source.text) for unit in latest]
-        found = [*found, *map(Recalled, latest, scores, self.states.get(cache, latest))]
-        changed = corrected(self.codec, [(item.unit, item.states) for item in found], newest)
-        for n, states in zip(changed, self.states.get(cache, list(changed.values())), strict=True):
-            found[n] = found[n]._replace(states=states)
-        return sorted(found, key=lambda item: -item.score)

@@ -40,7 +40,7 @@ STATE = np.dtype(
 _SIZES = struct.Struct("II")
 MIDDLE = 7.5  # The four-bit value that stands for zero.
 _STEP = 0.335  # In standard deviations: the best uniform 16-level step for a normal distribution.
-_LAYOUT = 4  # Raise it when states, or the way that units are shown to the model, change.
+_LAYOUT = 5  # Raise it when states, or the way that units are shown to the model, change.
 
 
 class Stored(NamedTuple):

@@ -1,6 +1,7 @@
 """Filling the state cache ahead of use."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dejadit import progress
@@ -10,6 +11,7 @@ from dejadit.errors import DejaditError
 from dejadit.iterables import chunks
 from dejadit.memory.memory import Memory
 from dejadit.memory.state_cache import limit_bytes
+from dejadit.memory.unit import Unit
 from dejadit.methods.recall.states import UnitStates
 
 _UNITS_AT_ONCE = 128
@@ -22,8 +24,13 @@ class WarmReport:
     left_out: int  # Those for which the cache's limit leaves no room.
 
 
-def warm(memory: Memory, codec: Codec) -> WarmReport:
-    """Stop when the cache is full, since going on would only push out this memory's own states."""
+def warm(
+    memory: Memory, codec: Codec, shown: Callable[[Memory, list[Unit]], list[Unit]] | None = None
+) -> WarmReport:
+    """Stop when the cache is full, since going on would only push out this memory's own states.
+
+    `shown` gives the units as the model reads them, if that is in another language.
+    """
     states, total = UnitStates(codec), len(memory)
     groups, lock = chunks(memory.store.units(with_sentences=True), _UNITS_AT_ONCE), threading.Lock()
     room, done = limit_bytes() * _USABLE_SHARE, 0
@@ -35,7 +42,7 @@ def warm(memory: Memory, codec: Codec) -> WarmReport:
                 units = next(groups, None) if room > 0 else None
             if not units:
                 return
-            cached = states.get(memory.states, units)
+            cached = states.get(memory.states, shown(memory, units) if shown else units)
             with lock:
                 room -= sum(len(part) for stored in cached for part in stored)
                 done += (whole := sum(unit.parent is None for unit in units))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from dejadit.errors import DejaditError
-from dejadit.models.families import lstm, marian, phrases, t5
+from dejadit.models.families import lstm, m2m_100, marian, phrases, t5
 from dejadit.models.prepare.checkpoint import Config
 from dejadit.models.runtime.interface import Precision
 from dejadit.models.tokenizers.vocabulary import Vocabulary
@@ -26,6 +26,7 @@ class Family(Protocol):
 # By the `model_type` in config.json.
 FAMILIES: dict[str, Family] = {
     "marian": marian,
+    "m2m_100": m2m_100,
     "t5": t5,
     "dejadit-lstm": lstm,
     "dejadit-smt": phrases,
@@ -34,5 +35,8 @@ FAMILIES: dict[str, Family] = {
 
 def family_of(config: Config, name: str) -> Family:
     if (kind := config.get("model_type")) not in FAMILIES:
-        raise DejaditError(f"The model {name} is of type {kind!r}. Use a Marian or T5 model.")
+        raise DejaditError(
+            f"The model {name} is of type {kind!r}. Use a Marian, M2M-100, NLLB, MADLAD or T5 "
+            "model. For a language model, use --llm."
+        )
     return FAMILIES[kind]

@@ -5,17 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from dejadit.arrays import Floats
+from dejadit.models.families import bart_layers
 from dejadit.models.prepare.checkpoint import Config, Weights, read_json
 from dejadit.models.prepare.conversion import Converter
-from dejadit.models.prepare.network import (
-    Attention,
-    Block,
-    FeedForward,
-    Linear,
-    Network,
-    Operation,
-    Stack,
-)
+from dejadit.models.prepare.network import Linear, Network, Stack
 from dejadit.models.runtime.output_layer import NEVER
 from dejadit.models.tokenizers.vocabulary import Direction, Side, Vocabulary
 from dejadit.text.languages import parse_tag
@@ -73,49 +66,24 @@ def network(weights: Weights, config: Config) -> Network:
     bias = np.zeros(len(head), np.float32)
     if "final_logits_bias" in weights:
         bias += weights["final_logits_bias"].ravel()
-    start: int = config["pad_token_id"]
-    bias[start] = NEVER  # The pad token, which real models score highly.
-    decoder = _stack("decoder", weights, config, table("decoder"))
-    decoder.embeddings[start] = 0
+    pad: int = config["pad_token_id"]
+    bias[pad] = NEVER  # Real models score it highly.
     return Network(
         encoder=_stack("encoder", weights, config, table("encoder")),
-        decoder=decoder,
+        decoder=_stack("decoder", weights, config, table("decoder")),
         output=Linear(head, bias),
-        start=start,
+        start=pad,
         max_tokens=config["max_position_embeddings"],
     )
 
 
 def _stack(side: str, weights: Weights, config: Config, embeddings: Floats) -> Stack:
-    width, heads = config["d_model"], config[f"{side}_attention_heads"]
-
-    def linear(name: str) -> Linear:
-        return Linear(weights[f"{name}.weight"], weights[f"{name}.bias"])
-
-    def norm(name: str) -> Operation:
-        scale, shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
-        return lambda graph, x: graph.op("LayerNormalization", x, scale, shift, epsilon=1e-5)
-
-    def attention(name: str) -> Block:
-        query, *others = (linear(f"{name}.{part}_proj") for part in ("q", "k", "v", "out"))
-        body = Attention(query.scaled((width // heads) ** -0.5), *others)
-        return Block(body, after=norm(f"{name}_layer_norm"))
-
-    def layer(name: str) -> list[Block]:
-        up, down = linear(f"{name}.fc1"), linear(f"{name}.fc2")
-        activation = config.get("activation_function", "gelu")
-        feed_forward = Block(
-            FeedForward(up, activation, down),
-            after=norm(f"{name}.final_layer_norm"),
-        )
-        kinds = ["self_attn", "encoder_attn"] if side == "decoder" else ["self_attn"]
-        return [*(attention(f"{name}.{kind}") for kind in kinds), feed_forward]
-
     return Stack(
-        embeddings * np.float32(width**0.5 if config.get("scale_embedding") else 1),
-        [layer(f"model.{side}.layers.{i}") for i in range(config[f"{side}_layers"])],
-        heads,
-        positions=_sinusoids(config["max_position_embeddings"], width),
+        embeddings,
+        bart_layers.layers(side, weights, config, norm_first=False),
+        config[f"{side}_attention_heads"],
+        positions=_sinusoids(config["max_position_embeddings"], config["d_model"]),
+        embedding_scale=bart_layers.embedding_scale(config),
     )
 
 

@@ -1,11 +1,10 @@
-"""T5 and Flan-T5."""
+"""T5, Flan-T5 and MADLAD-400."""
 
-import base64
 import math
+import re
 from pathlib import Path
 
 import numpy as np
-from sentencepiece import sentencepiece_model_pb2 as proto
 
 from dejadit.arrays import Floats
 from dejadit.models.prepare.checkpoint import Config, Weights, read_json
@@ -19,7 +18,11 @@ from dejadit.models.prepare.network import (
     Operation,
     Stack,
 )
+from dejadit.models.tokenizers.rebuilding import sentencepiece_from
 from dejadit.models.tokenizers.vocabulary import Direction, Side, Vocabulary, pieces_of
+from dejadit.text.languages import parse_tag
+
+_LABEL = re.compile(r"<2([\w-]+)>")  # MADLAD's, which names the target language.
 
 
 def tokenizer_files(names: list[str]) -> list[str]:
@@ -28,7 +31,8 @@ def tokenizer_files(names: list[str]) -> list[str]:
 
 def vocabulary(folder: Path, config: Config) -> Vocabulary:
     path = folder / "spiece.model"
-    model = path.read_bytes() if path.exists() else _from_tokenizer_json(folder)
+    described = folder / "tokenizer.json"
+    model = path.read_bytes() if path.exists() else sentencepiece_from(read_json(described))
     side = Side(model, {piece: number for number, piece in enumerate(pieces_of(model))})
     directions = [
         Direction([name.split("_")[1]], [name.split("_")[3]], task["prefix"])
@@ -36,32 +40,17 @@ def vocabulary(folder: Path, config: Config) -> Vocabulary:
         if name.startswith("translation_")
     ]
     end, directions = config.get("eos_token_id", 1), directions or [Direction([], [])]
+    if labels := {p: parse_tag(m[1]) or "" for p in side.ids if (m := _LABEL.fullmatch(p))}:
+        return Vocabulary(side, side, end, [Direction([], [])], target_labels=labels)
     return Vocabulary(side, side, end, directions, writes_unknown=True, fragment_lead="X:")
 
 
-def _from_tokenizer_json(folder: Path) -> bytes:
-    """Recent versions of transformers save only this form of the SentencePiece model."""
-
-    description = read_json(folder / "tokenizer.json")
-    model = proto.ModelProto()
-    for number, (piece, score) in enumerate(description["model"]["vocab"]):
-        if piece.startswith("<extra_id_"):
-            break
-        kind = "CONTROL" if piece in ("<pad>", "</s>") else "NORMAL"
-        unknown = number == description["model"]["unk_id"]
-        model.pieces.add(piece=piece, score=score, type="UNKNOWN" if unknown else kind)
-    normaliser = description.get("normalizer") or {}
-    for step in normaliser.get("normalizers", [normaliser]):
-        if table := step.get("precompiled_charsmap"):
-            model.normalizer_spec.precompiled_charsmap = base64.b64decode(table)
-    return bytes(model.SerializeToString())
-
-
 def network(weights: Weights, config: Config) -> Network:
-    shared = weights.first("shared.weight", "encoder.embed_tokens.weight", "lm_head.weight")
+    tables = (f"{side}.embed_tokens.weight" for side in ("encoder", "decoder"))
+    shared = weights.first("shared.weight", *tables, "lm_head.weight")
     # Only the original, tied T5 scales the decoder's output.
     scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
-    head = shared if scaled else weights.first("lm_head.weight", "shared.weight")
+    head = shared if scaled or "lm_head.weight" not in weights else weights["lm_head.weight"]
     return Network(
         encoder=_stack("encoder", weights, config, shared),
         decoder=_stack("decoder", weights, config, shared),

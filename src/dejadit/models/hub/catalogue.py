@@ -4,7 +4,11 @@ Only names that are known to be published stand here. A model that takes a `>>xx
 the one in its own vocabulary that fits the target language (see `direction.py`).
 """
 
-from dejadit.text.languages import Languages, base
+import functools
+import itertools
+from typing import NamedTuple
+
+from dejadit.text.languages import Languages, base, compatible
 
 # Source language, and the targets for which Helsinki-NLP/opus-mt-<source>-<target> exists.
 _DIRECT = {
@@ -70,8 +74,17 @@ _DIRECT = {
     "uk": "bg ca cs de en es fi fr he hu it nl no pl pt ru sl sv tr",
     "ur": "en",
     "vi": "de en es fr it ru",
-    "zh": "en",
+    "zh": "bg de en fi he it ms nl sv uk vi",
 }
+# Languages with such a model only from English, or only into it.
+_FROM_ENGLISH = (
+    "bi ee eo fj gv ha ho ht ig kg kj lg ln lu mg mh ng ny om rn rw sg sm sn ss st ti tn to ts "
+    "ty xh"
+)
+_INTO_ENGLISH = (
+    "bi ee eo fj gv ha ho ht ig kg kj kl lg ln lu mg mh ng ny om rn rw sg sm sn ss st ti tn to "
+    "ts ve wa xh yo"
+)
 # Pairs with no such model. en-jap, jap-en, tc-big-en-ko, tc-big-ko-en and tc-big-zh-ja are left
 # out on purpose: their output is not in the language that the name promises.
 _OTHERS = {
@@ -86,18 +99,71 @@ _OTHERS = {
     ("no", "en"): ["gmq-en"],
     ("he", "en"): ["tc-big-he-en"],
     ("el", "en"): ["tc-big-el-en"],
+    ("lt", "en"): ["tc-big-lt-en"],
+    **{(language, "en"): ["tc-big-zls-en"] for language in ("bs", "hr", "sl", "sr")},
+    **{("en", language): ["en-zls"] for language in ("bs", "hr", "sl", "sr")},
 }
+_WEAK = {("en", "ja"): "Helsinki-NLP/opus-tatoeba-en-ja"}
+M2M = "facebook/m2m100_418M"
+_M2M_CODES = (
+    "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl "
+    "gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn "
+    "mr ms my ne nl no ns oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tl tn "
+    "tr uk ur uz vi wo xh yi yo zh zu"
+)
+M2M_CODES = {code: "nso" if code == "ns" else code for code in _M2M_CODES.split()}  # With tags.
+PIVOT = "en"
 
 
-def default_models(pair: Languages) -> list[str]:
-    """Hub ids, best first."""
+class Step(NamedTuple):
+    """One model's part of the way."""
+
+    models: tuple[str, ...]  # Hub ids, best first.
+    languages: Languages
+
+
+def default_ways(pair: Languages) -> list[tuple[Step, ...]]:
+    """Best first: Opus-MT directly, Opus-MT through English, and then M2M-100."""
+    source, target = base(pair.source), base(pair.target)
+    halves = Languages(pair.source, PIVOT), Languages(PIVOT, pair.target)
+    general = [M2M] * (source in M2M_CODES.values() and _m2m_writes(pair.target))
+    general += [_WEAK[source, target]] if (source, target) in _WEAK else []
+    ways = [
+        (Step(_bilingual(pair), pair),),
+        tuple(Step(_bilingual(half), half) for half in halves),
+        (Step(tuple(general), pair),),
+    ]
+    return [way for way in ways if source != target and all(step.models for step in way)]
+
+
+def _bilingual(pair: Languages) -> tuple[str, ...]:
     source, target = map(base, pair)
-    direct = target in _DIRECT.get(source, "").split()
+    direct = target in _targets().get(source, ())
     names = [f"{source}-{target}"] if direct else _OTHERS.get((source, target), [])
-    fallback = source == "en" and target in ("de", "fr", "ro")
-    return [f"Helsinki-NLP/opus-mt-{name}" for name in names] + ["google-t5/t5-base"] * fallback
+    fallback = ["google-t5/t5-base"] * (source == "en" and target in ("de", "fr", "ro"))
+    return (*(f"Helsinki-NLP/opus-mt-{name}" for name in names), *fallback)
 
 
+@functools.cache
+def _targets() -> dict[str, set[str]]:
+    targets = {source: set(own.split()) for source, own in _DIRECT.items()}
+    targets["en"].update(_FROM_ENGLISH.split())
+    return targets | {source: {"en"} for source in _INTO_ENGLISH.split()}
+
+
+def _m2m_writes(language: str) -> bool:
+    return base(language) in M2M_CODES.values() and compatible(language, base(language))
+
+
+@functools.cache
 def default_pairs() -> list[Languages]:
-    direct = [(source, target) for source, targets in _DIRECT.items() for target in targets.split()]
-    return [Languages(*pair) for pair in (*direct, *_OTHERS)]
+    direct = [(source, target) for source, own in _targets().items() for target in sorted(own)]
+    bilingual = [*direct, *_OTHERS]
+    sources = [source for source, target in bilingual if target == PIVOT]
+    targets = [target for source, target in bilingual if source == PIVOT]
+    pairs = itertools.chain(
+        bilingual,
+        itertools.product([PIVOT, *sources], [*targets, "zh-Hant"]),
+        itertools.product(M2M_CODES.values(), repeat=2),
+    )
+    return [Languages(*p) for p in dict.fromkeys(pairs) if base(p[0]) != base(p[1])]

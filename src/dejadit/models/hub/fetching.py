@@ -8,16 +8,12 @@ import httpx2
 import huggingface_hub as hub
 from huggingface_hub import errors
 
-from dejadit.errors import DejaditError
+from dejadit.errors import DejaditError, Refused
 from dejadit.models.families import family_of
 from dejadit.models.prepare.checkpoint import read_json, weight_files
 
 _log = logging.getLogger(__name__)
 _REFUSALS = (401, 403, 404)  # The hub answers 401 for a repository that does not exist.
-
-
-class Refused(DejaditError):
-    """The hub answered, and the answer was no."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,8 @@ def _sentence(
 def _generate(model: TransformerModel, random: np.random.Generator) -> Floats:
     """The output layer's inputs, shuffled, as the model translates into each of its languages."""
     tokenizer, runner, inputs = model.tokenizer, model.runner(), []
-    asks = [instruction(tokenizer, pair, model.name) for pair in stated_pairs(tokenizer)]
+    pairs = stated_pairs(tokenizer)
+    asks = [instruction(tokenizer, p, model.name) for p in pairs[:: len(pairs) // _GENERATED + 1]]
     turns, pieces = itertools.cycle(asks or [Instruction([], [])]), tokenizer.source.frequent_first
     for _ in range(_GENERATED // _SENTENCES):
         asked = list(itertools.islice(turns, _SENTENCES))

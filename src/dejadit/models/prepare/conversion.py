@@ -35,7 +35,7 @@ class Converter:
 
 def _write(network: Network, folder: Path, precision: Precision) -> Config:
     stacks = network.encoders() | {"decoder": network.decoder}
-    shapes = {side: _save_stack(folder, side, stack) for side, stack in stacks.items()}
+    shapes = {side: _save_stack(folder, side, stacks) for side in stacks}
     if precision == "half":
         write_whole_graphs(network, folder)
     else:
@@ -55,10 +55,14 @@ def _write(network: Network, folder: Path, precision: Precision) -> Config:
     }
 
 
-def _save_stack(folder: Path, side: str, stack: Stack) -> dict[str, int]:
+def _save_stack(folder: Path, side: str, stacks: dict[str, Stack]) -> Config:
+    stack = stacks[side]
     positions = np.zeros((0, 0), np.float32) if stack.positions is None else stack.positions
     bias = stack.relative_bias
-    np.save(folder / f"{side}-embeddings.npy", stack.embeddings)
+    # Most models have one table, which may be half of their size.
+    owner = next(n for n, s in stacks.items() if np.array_equal(s.embeddings, stack.embeddings))
+    if owner == side:
+        np.save(folder / f"{side}-embeddings.npy", stack.embeddings)
     np.save(folder / f"{side}-positions.npy", positions)
     np.save(
         folder / f"{side}-bias.npy",
@@ -66,4 +70,5 @@ def _save_stack(folder: Path, side: str, stack: Stack) -> dict[str, int]:
     )
     attentions = [b.body for layer in stack.layers for b in layer if isinstance(b.body, Attention)]
     head_size = len(attentions[0].query.weight) // stack.heads
-    return {"stages": len(attentions) + 1, "heads": stack.heads, "head_size": head_size}
+    shape = {"stages": len(attentions) + 1, "heads": stack.heads, "head_size": head_size}
+    return shape | {"embeddings": f"{owner}-embeddings.npy", "scale": stack.embedding_scale}

@@ -70,12 +70,13 @@ class Block:
 class Stack:
     """A layer is self-attention, in a decoder cross-attention, and feed-forward."""
 
-    embeddings: Floats  # [token, width], already scaled
+    embeddings: Floats  # [token, width]
     layers: list[list[Block]]
     heads: int
     final: Operation = unchanged
     positions: Floats | None = None  # [position, width]
     relative_bias: Floats | None = None  # [key − query position + reach, head]
+    embedding_scale: float = 1
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,13 @@ class LoadedStack:
         self.heads: int = shape["heads"]
         self.head_size: int = shape["head_size"]
         self.width = self.heads * self.head_size
-        self.embeddings = np.asarray(np.load(folder / f"{name}-embeddings.npy", mmap_mode="r"))
+        self.embeddings = np.asarray(np.load(folder / shape["embeddings"], mmap_mode="r"))
+        self._scale = np.float32(shape["scale"])
         self.positions = np.load(folder / f"{name}-positions.npy")
         self.bias = np.load(folder / f"{name}-bias.npy")
 
     def embed(self, rows: Sequence[Tokens], positions: Ints) -> Floats:
-        hidden: Floats = self.embeddings[joined(rows)]
+        hidden: Floats = self.embeddings[joined(rows)] * self._scale
         return hidden + self.positions[positions] if len(self.positions) else hidden
 
 

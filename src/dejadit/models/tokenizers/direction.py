@@ -8,6 +8,8 @@ from dejadit.errors import DejaditError
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 from dejadit.text.languages import Languages, acceptable_tags, base, identity
 
+_MOST_LISTED = 60
+
 
 class Instruction(NamedTuple):
     source: list[int]  # Before each source, such as T5's task or Marian's `>>xx<<`.
@@ -19,25 +21,36 @@ def instruction(
 ) -> Instruction:
     vocabulary, ids = tokenizer.vocabulary, tokenizer.source.ids
     offered = _by_tag(vocabulary.target_labels)
-    own = [ids[piece] for piece in _label(_by_tag(vocabulary.source_labels), pair.source)]
+    own = _source_label(tokenizer, pair.source)
     for direction in vocabulary.directions:
         if not _allows(direction.sources, pair.source):
             continue
-        if label := [ids[piece] for piece in _label(offered, pair.target)]:
-            return (
-                Instruction(own, label) if vocabulary.forces_label else Instruction(own + label, [])
-            )
+        for piece in _label(offered, pair.target):
+            if vocabulary.forces_label:
+                return Instruction(own, [ids[piece]])
+            spelt = tokenizer.source.encode(piece)  # MADLAD's is a piece, with a space before it.
+            return Instruction(own + (spelt if ids[piece] in spelt else [ids[piece]]), [])
         # Without its label, a model of several languages would answer in any of them.
         if _allows(direction.targets, pair.target) and (len(direction.targets) == 1 or not offered):
             return Instruction(tokenizer.source.encode(direction.instruction), [])
     known = "; ".join(
-        f"{', '.join(d.sources) or 'its source languages'} to "
-        f"{', '.join(sorted(offered) or d.targets) or 'its target languages'}"
+        f"{_listed(d.sources, 'source')} to {_listed(sorted(offered) or d.targets, 'target')}"
         for d in vocabulary.directions
     )
     raise DejaditError(
         f"The model {model} does not translate {pair}, only {known}. Choose another with {option}."
     )
+
+
+def _listed(tags: list[str], side: str) -> str:
+    return ", ".join(tags) if 0 < len(tags) <= _MOST_LISTED else f"its {side} languages"
+
+
+def _source_label(tokenizer: Tokenizer, language: str) -> list[int]:
+    """A model can read a language in another script than its label names."""
+    offered = _by_tag(tokenizer.vocabulary.source_labels)
+    related = [piece for tag, piece in offered.items() if base(tag) == base(language)]
+    return [tokenizer.source.ids[piece] for piece in (_label(offered, language) or related)[:1]]
 
 
 def _allows(tags: list[str], language: str) -> bool:
@@ -57,9 +70,13 @@ def _label(offered: dict[str, str], language: str) -> list[str]:
 
 
 def stated_pairs(tokenizer: Tokenizer) -> list[Languages]:
-    """Those that the model names. It may allow others."""
-    offered, directions = (
-        _by_tag(tokenizer.vocabulary.target_labels),
-        tokenizer.vocabulary.directions,
-    )
-    return [Languages(s, t) for d in directions for s in d.sources for t in offered or d.targets]
+    """Those that the model names. One with very many targets reads them all, too."""
+    vocabulary = tokenizer.vocabulary
+    offered = _by_tag(vocabulary.target_labels)
+    return [
+        Languages(source, target)
+        for direction in vocabulary.directions
+        for source in direction.sources or (offered if len(offered) > _MOST_LISTED else ())
+        for target in offered or direction.targets
+        if source != target
+    ]

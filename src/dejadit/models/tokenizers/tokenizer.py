@@ -17,13 +17,20 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 
 
+def _is_byte(piece: str) -> bool:
+    """A part of a character that has no piece. Such a character travels as a stand-in instead."""
+    return len(piece) == 6 and piece.startswith("<0x")
+
+
 class PieceSpeller:
     def __init__(self, side: Side) -> None:
         self._processor = SentencePieceProcessor(model_proto=side.sentencepiece)
         self.ids = side.ids
         self.unknown = side.ids["<unk>"]
         own = self._processor.id_to_piece(list(range(self._processor.get_piece_size())))
-        self._numbering: list[int] = [side.ids.get(piece, self.unknown) for piece in own]
+        self._numbering: list[int] = [
+            self.unknown if _is_byte(piece) else side.ids.get(piece, self.unknown) for piece in own
+        ]
         self.frequent_first = [number for number in self._numbering if number != self.unknown]
         self.spells = functools.lru_cache(maxsize=1 << 14)(self._spells)
 
@@ -89,7 +96,7 @@ class Tokenizer:
         # The text of each target token; empty for the end, padding, unknown and language tokens.
         self.pieces = [""] * size
         for piece, number in vocabulary.target.ids.items():
-            if number < size and piece not in special:
+            if number < size and piece not in special and not _is_byte(piece):
                 self.pieces[number] = piece.replace(SPACE, " ")
         self.never_chosen = np.array([not piece for piece in self.pieces])
         self.never_chosen[self.end] = False

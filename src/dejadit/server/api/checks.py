@@ -85,5 +85,5 @@ def _check_model(
     engines, pair = caller.service.engines, file.languages
     if not engines.serves(pair):
         memories += [Memory.from_files(imported, *pair)[0]] if imported else []
-        translator = Translator(*pair, memory=memories, model=lambda: engines.model(pair))
+        translator = Translator(*pair, memory=memories, model=lambda: engines.route(pair))
         translator.translate_queries([query_for([slot]) for slot in file.pending])

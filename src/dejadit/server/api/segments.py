@@ -44,7 +44,8 @@ def _parts(segment: Segment, tags: Sequence[Code]) -> list[str | int]:
 
 
 def _shown(row: SegmentRow) -> JobSegment:
-    (source, context, number, limit), tags = segment_rows.query_of(row), segment_rows.tags_of(row)
+    source, context, number, limit, note = segment_rows.query_of(row)
+    tags = segment_rows.tags_of(row)
     numbers = {code_id: n for n, code_id in enumerate(dict.fromkeys(c.id for c in tags), 1)}
     result = row.result or {}
     return JobSegment(
@@ -52,7 +53,7 @@ def _shown(row: SegmentRow) -> JobSegment:
         state=row.state,
         due=row.due,
         context=context,
-        note=segment_rows.note_of(row),
+        note=note,
         limit=limit,
         plural=number,
         source=_parts(source, tags),

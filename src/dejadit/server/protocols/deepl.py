@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from dejadit.errors import DejaditError
 from dejadit.server import file_job, segment_rows
 from dejadit.server.caller import Caller, Resources, caller_of
+from dejadit.server.protocols.codes import offered
 from dejadit.server.protocols.deepl_glossaries import dictionary_for
 from dejadit.server.protocols.fields import Fields, Names, Texts, Upload, key_in
 from dejadit.server.tagged_text import translate_texts
@@ -17,10 +18,6 @@ from dejadit.text.languages import base, english_name
 
 router = APIRouter()
 DOCUMENT_SECONDS = 86_400
-_REGIONS = {
-    "EN": ["EN-GB", "EN-US"],
-    "PT": ["PT-BR", "PT-PT"],
-}  # Its clients refuse the plain ones.
 _STATES = {"queued": "queued", "running": "translating", "done": "done", "failed": "error"}
 _FORMALITIES = {"default": "auto", "more": "formal", "less": "informal"}
 _FORMALITIES |= {"prefer_more": "formal", "prefer_less": "informal"}
@@ -91,10 +88,10 @@ def translate(request: Request, fields: Fields) -> dict[str, Any]:
 
 
 def _codes(caller: Caller) -> tuple[list[str], list[str]]:
-    pairs = caller.pairs()
-    targets = {code for pair in pairs for code in (pair.target.upper(), base(pair.target).upper())}
-    regional = {code for target in targets for code in _REGIONS.get(target, [])}
-    return sorted({base(pair.source).upper() for pair in pairs}), sorted(targets | regional)
+    """Without a plain PT among the targets, for which Weblate then asks as PT-PT."""
+    pairs = offered(caller.pairs(), caller.service.engines)
+    targets = set().union(*pairs.values()) - {"pt"}
+    return sorted(map(str.upper, pairs)), sorted(map(str.upper, targets))
 
 
 @router.api_route("/v2/languages", methods=["GET", "POST"])

@@ -4,6 +4,7 @@ import csv
 import io
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
@@ -44,7 +45,11 @@ class _Dictionary(BaseModel):
         if not rows or min(map(len, rows)) < 2:
             raise DejaditError("Each entry needs a source and a target.")
         pair = Languages(normalise(self.source_lang), normalise(self.target_lang))
-        return pair, [checked_term(row[0], row[1], "required") for row in rows]
+        terms = []
+        for source, target, *_ in rows:
+            with suppress(DejaditError):  # Weblate gives no suggestion at all if its upload fails.
+                terms.append(checked_term(source, target, "required"))
+        return pair, terms
 
 
 class _Group(BaseModel):

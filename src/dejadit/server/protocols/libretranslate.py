@@ -12,6 +12,7 @@ from dejadit.memory.memory import to_learn_in
 from dejadit.server import detection, file_job
 from dejadit.server.caller import Caller, Resources, caller_of
 from dejadit.server.failures import Unauthorised
+from dejadit.server.protocols.codes import offered
 from dejadit.server.protocols.deepl import DOCUMENT_SECONDS
 from dejadit.server.protocols.fields import Fields, Upload, key_in
 from dejadit.server.tagged_text import translate_texts
@@ -74,13 +75,14 @@ def translate(request: Request, fields: Fields) -> dict[str, Any]:
 @router.get("/languages")
 def languages(request: Request, fields: Fields) -> list[dict[str, Any]]:
     """Weblate asks without its key, and then learns only the models' pairs."""
-    pairs = request.app.state.service.engines.pairs
+    engines = request.app.state.service.engines
+    pairs = engines.pairs
     with suppress(Unauthorised):
         pairs = _caller(request, fields).pairs()
+    targets = offered(pairs, engines)
     return [
-        {"code": code, "name": english_name(code)}
-        | {"targets": sorted({base(pair.target) for pair in pairs if base(pair.source) == code})}
-        for code in sorted({base(tag) for pair in pairs for tag in pair})
+        {"code": code, "name": english_name(code), "targets": sorted(targets.get(code, ()))}
+        for code in sorted(set(targets).union(*targets.values()))
     ]
 
 

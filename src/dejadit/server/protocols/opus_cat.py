@@ -1,6 +1,5 @@
 """OPUS-CAT's API. It has no keys, so it has a loopback port of its own, and one memory."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
@@ -8,10 +7,11 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from dejadit.server.admission import check_own_host
-from dejadit.server.caller import Caller
+from dejadit.server.caller import Caller, Resources
+from dejadit.server.protocols import tag_words
 from dejadit.server.protocols.fields import Fields
-from dejadit.server.tagged_text import translate_texts
 from dejadit.text.languages import base
+from dejadit.translation.reuse import Query
 
 router = APIRouter(prefix="/mtrestservice")  # Paths arrive in lower case.
 
@@ -37,15 +37,24 @@ Owner = Annotated[Caller, Depends(_caller)]
 Call = Annotated[_Call, Depends(_call)]
 
 
-def _translate(caller: Caller, call: _Call, texts: Sequence[str]) -> list[str]:
-    return translate_texts(caller, texts, caller.choose(call.srclangcode, call.trglangcode))
+def _choice(caller: Caller, call: _Call) -> Resources:
+    """Trados sends two letters, so the memory says which Chinese or Portuguese is meant."""
+    own = {base(tag): tag for memory in caller.default_memories() for tag in memory.store.languages}
+    codes = (call.srclangcode, call.trglangcode)
+    source, target = (own.get(base(c), c) if c.isalpha() else c for c in codes)
+    return caller.choose(source, target)
+
+
+def _translate(caller: Caller, call: _Call) -> str:
+    (result,) = caller.translate([Query(tag_words.read(call.input))], _choice(caller, call))
+    return tag_words.write(result.segment)
 
 
 @router.get("/translatejson")
 @router.post("/translatepost")
 def translate_json(caller: Owner, call: Call) -> dict[str, Any]:
-    """The plug-ins place tags by the alignment. One unit aligned to one keeps them all."""
-    (text,) = _translate(caller, call, [call.input])
+    """A plug-in that sends no tags places them by the alignment. This one keeps them all."""
+    text = _translate(caller, call)
     return {
         "translation": text,
         "rawTranslation": text,
@@ -59,13 +68,13 @@ def translate_json(caller: Owner, call: Call) -> dict[str, Any]:
 
 @router.get("/translate", response_class=PlainTextResponse)
 def translate(caller: Owner, call: Call) -> str:
-    return _translate(caller, call, [call.input])[0]
+    return _translate(caller, call)
 
 
 @router.post("/preorderbatch")
 def pre_order(caller: Owner, call: Call) -> None:
     """Nothing is translated ahead, since a correction in between must count."""
-    caller.choose(call.srclangcode, call.trglangcode)
+    _choice(caller, call)
 
 
 @router.get("/listsupportedlanguagepairs")
@@ -78,9 +87,7 @@ def list_tags(caller: Owner) -> list[str]:
     return [memory.name for memory in caller.default_memories()]
 
 
-@router.get("/checkmodelstatus", response_class=PlainTextResponse)
+@router.get("/checkmodelstatus")
 def model_status(caller: Owner, call: Call) -> str:
-    choice = caller.choose(call.srclangcode, call.trglangcode)
-    return (
-        f"dejadit translates {choice.pair} with {caller.service.engines.model(choice.pair).name}."
-    )
+    pair = _choice(caller, call).pair
+    return f"dejadit translates {pair} with {caller.service.engines.route(pair)}."

@@ -80,4 +80,4 @@ def _branches(
                 )
             # A model would read a made-up name for "#" as a name, and not as a count.
             number = (numbers or [5])[0] if _COUNT in text else None
-            yield each, Query(Segment(text), query.context, number)
+            yield each, Query(Segment(text), query.context, number, note=query.note)

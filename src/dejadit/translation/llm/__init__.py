@@ -1,0 +1,1 @@
+"""Translating with a language model behind an OpenAI-compatible server."""
