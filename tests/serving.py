@@ -32,9 +32,19 @@ class Server:
 
 
 @contextmanager
-def serving(folder, *arguments, env=None):
+def serving(folder, *arguments, env=None, model=T5):
     log = folder / f"server-{time.monotonic_ns()}.log"
-    command = [sys.executable, "-m", "dejadit", "serve", "--port", "0", "--model", T5, *arguments]
+    command = [
+        sys.executable,
+        "-m",
+        "dejadit",
+        "serve",
+        "--port",
+        "0",
+        "--model",
+        model,
+        *arguments,
+    ]
     with log.open("w") as file:
         process = subprocess.Popen(command, stdout=file, stderr=file, env=os.environ | (env or {}))
     try:

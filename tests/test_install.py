@@ -1,14 +1,34 @@
 """The core install works outside the checkout, without torch or transformers."""
 
+import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from conftest import ROOT, T5
 
+CLIENTS = ["pytest", "hypothesis", "psutil", "pyicumessageformat", "schemathesis"]
+WITHOUT_TORCH = ["formats", "memory", "storage", "text", "evaluation", "server/test_server.py"]
+
+
+def lower_bounds():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    named = [*project["dependencies"], *extras["server"], *extras["postgres"]]
+    return [name.partition(",")[0].replace(">=", "==") for name in named]
+
+
+def test_a_package_that_cannot_keep_its_kernels_still_runs(home):
+    """Numba looks for a folder to write to through its locators, of which none finds one here."""
+    code = "import dejadit.arrays as a; print(a.count_of(a.ints([1, 1]), 1))"
+    only_named = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=only_named) == b"2\n"
+    assert list((home / "kernels").rglob("*.nbi"))
+
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", "git", "lowest"])
 def test_a_clean_install_translates(tmp_path, home, way):
     def run(*command, **options):
         return subprocess.run(
@@ -21,7 +41,10 @@ def test_a_clean_install_translates(tmp_path, home, way):
     if way == "wheel":
         run("venv/bin/pip", "wheel", "--no-deps", ROOT)
         (package,) = tmp_path.glob("*.whl")
-    run("venv/bin/pip", "install", package)
+    if way == "lowest":
+        run("venv/bin/pip", "install", *lower_bounds(), f"{ROOT}[server,postgres]")
+    else:
+        run("venv/bin/pip", "install", package)
     assert not {"torch", "transformers"} & set(run("venv/bin/pip", "list").split())
     options = [
         "--from",
@@ -35,3 +58,7 @@ def test_a_clean_install_translates(tmp_path, home, way):
     ]
     output = run("venv/bin/dejadit", "translate", *options, input="Clean the filter every 90 days.")
     assert output == "Siebeinsatz alle 90 Tage reinigen.\n"
+    if way == "lowest":
+        run("venv/bin/pip", "install", *lower_bounds(), *CLIENTS)
+        chosen = [ROOT / "tests" / name for name in WITHOUT_TORCH]
+        subprocess.run([tmp_path / "venv/bin/pytest", "-q", "--tb=short", *chosen], check=True)

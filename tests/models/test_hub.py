@@ -4,9 +4,11 @@ import hashlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import checkpoints
 import pytest
+import torch
 
 COMMIT = "1" * 40
 
@@ -88,3 +90,29 @@ def test_no_network(hub, cli):
 def test_an_unknown_model(hub, cli, name, message):
     hub.refusal = 404
     assert message in cli("translate", "--from", "en", "--to", "de", "--model", name, code=2).stderr
+
+
+def test_a_default_that_fails_its_proof_gives_way(t5, hub, cli, tmp_path):
+    checkpoints.marian(tmp_path / "broken")
+    weights = torch.load(tmp_path / "broken/pytorch_model.bin")
+    weights["final_logits_bias"][0, 0] = -100
+    torch.save(weights, tmp_path / "broken/pytorch_model.bin")
+    t5_files = Path(t5.settings["checkpoint"])
+    hub.models = {"Helsinki-NLP/opus-mt-en-de": tmp_path / "broken", "google-t5/t5-base": t5_files}
+    done = cli("translate", "--from", "en", "--to", "de", stdin="The house is red.\n")
+    assert 'opus-mt-en-de fails the test "ends its sentences"' in done.stderr
+    assert done.stdout == "Das Haus ist rot.\n"
+    rows = map(json.loads, cli("models", "check", "--json", code=1).stdout.splitlines())
+    assert {row["model"] for row in rows if not row["passed"]} == {"Helsinki-NLP/opus-mt-en-de"}
+
+
+def test_a_pair_with_no_model_of_its_own_goes_through_english(hub, cli, tmp_path):
+    for pair in (("it", "en"), ("en", "nl")):
+        checkpoints.marian(tmp_path / pair[0], languages=pair)
+        hub.models[f"Helsinki-NLP/opus-mt-{'-'.join(pair)}"] = tmp_path / pair[0]
+    ready = cli("models", "download", "--from", "it", "--to", "nl").stdout
+    assert ready == "".join(f"{name} is ready\n" for name in hub.models)
+    assert (
+        "none of the default models"
+        in cli("models", "download", "--from", "it", "--to", "ja", code=2).stderr
+    )

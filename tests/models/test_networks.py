@@ -25,6 +25,7 @@ MARIANS = {
     "older-zip": {"weights": "zip"},
     "tc-big": {"big": True, "weights": "zip"},
     "tc-big-safetensors": {"big": True, "weights": "safetensors"},
+    "fine-tuned": {"tuned": True},
     "separate-vocabularies": {"separate": True},
 }
 
@@ -46,7 +47,7 @@ def gated_t5(folder):
     return model
 
 
-@pytest.fixture(params=["t5-small", "gated-t5", *MARIANS])
+@pytest.fixture(params=["t5-small", "gated-t5", "m2m-100", "nllb", "madlad", *MARIANS])
 def models(request, tmp_path):
     """Ours in float32, theirs, and some sources."""
     folder, texts = tmp_path / "model", ["translate English to German: " + text for text in TEXTS]
@@ -55,7 +56,11 @@ def models(request, tmp_path):
     elif request.param == "gated-t5":
         theirs = gated_t5(folder)
     else:
-        theirs = checkpoints.marian(folder, **MARIANS[request.param])
+        theirs = {
+            "m2m-100": lambda: checkpoints.m2m(folder)[0],
+            "nllb": lambda: checkpoints.m2m(folder, nllb=True)[0],
+            "madlad": lambda: checkpoints.madlad(folder),
+        }.get(request.param, lambda: checkpoints.marian(folder, **MARIANS[request.param]))()
         texts = checkpoints.sentences(checkpoints.SOURCE_WORDS, 5)
     ours = load_model(folder, "float32")
     return ours, theirs, [[*ours.tokenizer.source.encode(t), ours.tokenizer.end] for t in texts]

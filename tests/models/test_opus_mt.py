@@ -1,5 +1,6 @@
 """How published Opus-MT checkpoints differ from a model saved fresh."""
 
+import itertools
 import os
 import pickle
 
@@ -9,7 +10,7 @@ import torch
 from transformers import MarianTokenizer
 
 from dejadit import DejaditError, Options, Translator
-from dejadit.models.hub.catalogue import default_models
+from dejadit.models.hub.catalogue import M2M, default_pairs, default_ways
 from dejadit.models.library import load_model
 from dejadit.text.languages import Languages
 
@@ -74,6 +75,7 @@ def test_a_model_that_never_ends_stays_within_its_positions(folder, beam):
         (("en", "pt"), ["por", "pob"], "pt-BR", "pob"),
         (("en", "pt"), ["por", "pob"], "pt-PT", "por"),
         (("eng", "gmq"), ["dan", "nno", "nob"], "no", "nob"),
+        (("en", "ms"), ["ind", "zsm_Latn"], "ms", "zsm_Latn"),
     ],
 )
 def test_the_language_token_leads_the_source(folder, languages, tokens, target, expected):
@@ -121,16 +123,26 @@ def test_a_cut_off_file_is_named(folder, layout, name):
 @pytest.mark.parametrize(
     ("pair", "names"),
     [
-        ("en de-CH", ["en-de", "google-t5/t5-base"]),
-        ("zh-Hant en", ["zh-en"]),
-        ("en pt", ["tc-big-en-pt", "en-ROMANCE"]),
-        ("ro en", ["ROMANCE-en"]),
-        ("en pl", ["en-zlw"]),
-        ("en ja", []),
-        ("en ko", []),
-        ("zh ja", []),
+        ("en de-CH", ["en-de google-t5/t5-base", M2M]),
+        ("zh-Hant en", ["zh-en", M2M]),
+        ("en pt", ["tc-big-en-pt en-ROMANCE", M2M]),
+        ("ro en", ["ROMANCE-en", M2M]),
+        ("en pl", ["en-zlw", M2M]),
+        ("en ja", [f"{M2M} Helsinki-NLP/opus-tatoeba-en-ja"]),
+        ("en ko", [M2M]),
+        ("zh ja", [M2M]),
+        ("ko zh-TW", ["ko-en → en-zh"]),
+        ("de fr", ["de-fr", "de-en → en-fr google-t5/t5-base", M2M]),
+        ("en tlh", []),
     ],
 )
 def test_default_models(pair, names):
-    found = default_models(Languages(*pair.split()))
-    assert [name.removeprefix("Helsinki-NLP/opus-mt-") for name in found] == names
+    ways = default_ways(Languages(*pair.split()))
+    found = [" → ".join(" ".join(step.models) for step in way) for way in ways]
+    assert [way.replace("Helsinki-NLP/opus-mt-", "") for way in found] == names
+
+
+def test_every_listed_pair_has_a_default_and_all_major_ones_are_listed():
+    major = itertools.permutations(["ar", "de", "en", "es", "fr", "ja", "ko", "pt", "ru", "zh"], 2)
+    assert set(major) <= set(default_pairs())
+    assert [pair for pair in default_pairs() if not default_ways(pair)] == []

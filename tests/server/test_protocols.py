@@ -3,6 +3,7 @@ import json
 import re
 import urllib.error
 
+import checkpoints
 import deepl
 import httpx2
 import pytest
@@ -173,11 +174,44 @@ def test_opus_cat(memory, tmp_path):
         assert plugin.post("/PreOrderBatch", params=fields, json=["a"]).status_code == 200
         assert plugin.get("/ListSupportedLanguagePairs").json() == ["en-de"]
         assert plugin.get("/GetLanguagePairModelTags", params=fields).json() == ["test"]
-        assert "t5-small" in plugin.get("/CheckModelStatus", params=fields).text
+        assert "t5-small" in plugin.get("/CheckModelStatus", params=fields).json()
+        tagged = "Open the  TAGPAIRSTART red TAGPAIREND  door PLACEHOLDER ."
+        answer = plugin.get("/TranslateJson", params=fields | {"input": tagged}).json()
+        assert re.search(
+            r"die TAGPAIRSTART rote TAGPAIREND Tür\b.*\bPLACEHOLDER\b", answer["translation"]
+        )
         for headers in ({"Host": "rebound.example"}, {"Sec-Fetch-Site": "cross-site"}):
             assert plugin.get("/TranslateJson", params=fields, headers=headers).status_code == 403
         assert plugin.get(f"{address}/api/memories").status_code == 404
         assert server.client().get("/MtRestService/TranslateJson").status_code == 404
+
+
+def test_a_server_offers_what_it_has_under_the_codes_that_clients_use(tmp_path, write):
+    tags = ["zh_Hant", "nob", "tgl", "pob", "por"]
+    checkpoints.marian(
+        tmp_path / "model", languages=("fr", "mul"), tokens=[f">>{t}<<" for t in tags]
+    )
+    Memory.open("taiwan", "fr", "zh-TW").add("Oui", "是的")
+    Memory.open("unserved", "fr", "ko")
+    named = ["--memory", "taiwan", "--opus-cat", "taiwan", "--opus-cat-port", "0"]
+    with serving(tmp_path, *named, model=tmp_path / "model") as server:
+        client = deepl.DeepLClient("any", server_url=server.url, send_platform_info=False)
+        codes = {language.code for language in client.get_target_languages()}
+        assert codes == {"ZH-HANT", "ZH-TW", "NB", "NO", "FIL", "TL", "PT-BR", "PT-PT"}
+        listed = {each["code"]: each for each in server.client().get("/languages").json()}
+        assert {"zh-Hant", "nb", "fil", "pt-PT"} <= set(listed["fr"]["targets"])
+        assert client.translate_text("Oui", target_lang="ZH-HANT").text == "是的"
+        assert client.translate_text("test", source_lang="EN", target_lang="DE").text == "test"
+        glossary = client.create_glossary(
+            "long", "fr", "nb", {"oui": "ja", "non " * 200 + "x": "nei"}
+        )
+        assert glossary.entry_count == 1
+        address = wait_until(lambda: re.search(r"OPUS-CAT is on (\S+)", server.log))[1]
+        fields = {"input": "Oui", "srcLangCode": "fr", "trgLangCode": "zh"}
+        assert (
+            httpx2.get(f"{address}/MtRestService/Translate", params=fields, trust_env=False).text
+            == "是的"
+        )
 
 
 NAMES = (

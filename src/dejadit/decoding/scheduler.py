@@ -229,6 +229,8 @@ def decode_all(
 
     The workers call `start` just in time, for as many items as their batches have room for.
     """
+    if not sizes:
+        return
     waiting = deque(sorted(((size, item) for item, size in sizes.items()), key=lambda p: -p[0]))
     workers = min(core_count(), kind.model.most_workers)
     call = _Call(kind, waiting, start, workers, sum(sizes.values()) / workers, len(sizes))

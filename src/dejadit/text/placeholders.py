@@ -21,7 +21,7 @@ PRINTF = regex.compile(
 )
 ADDRESS = (
     rf"(?<![{_W}.+-])(?:(?:[a-z][a-z0-9+]*+://|www\.|mailto:)"
-    r"(?:(?<=[/=])\p{Han}++|[^\s\"«»“”\u3000-\u9fff\uff00-\uffef\U00108000-\U0010FFFD])*"
+    r"(?:(?<=[/=])[\p{Han}\p{Hangul}]++|[^\s\"«»“”\u3000-\u9fff\p{Hangul}\uff00-\uffef\U00108000-\U0010FFFD])*"
     rf"(?<![.,;:!?)'>])|[{_W}.+-]++@[{_W}-]+(?:\.[{_W}-]+)+)"
 )
 BRACKETED = (

@@ -60,5 +60,5 @@ def with_own_marks(text: str, language: str, examples: Sequence[str] = ()) -> st
 def gap_between(source: str, target: str, gap: str) -> str:
     """What follows a sentence's translation, where `gap` stood before the next sentence."""
     if _WIDE_END.search(target[-4:]):
-        return gap.strip(" ")
+        return ""
     return gap or " " * bool(_WIDE_END.search(source[-4:]) or source.endswith((*"，、；：",)))

@@ -89,14 +89,14 @@ class Pipeline:
 
 def _spaced(parts: list[Result]) -> list[Result]:
     """Chinese and Japanese put no space between sentences, and other languages need one."""
-    for n, (before, after) in enumerate(pairwise(parts)):
-        if before.is_copy or before.codes:
-            continue
-        if after.source == after.target == " " and n + 2 < len(parts):
-            parts[n + 1] = replace(after, target=gap_between(before.source, before.target, " "))
-        elif not (before.target[-1:].isspace() or after.target[:1].isspace()):
-            gap = gap_between(before.source, before.target, "")
-            parts[n] = replace(before, target=before.target + gap)
+    wordy = [n for n, part in enumerate(parts) if not part.is_copy]
+    for n, following in pairwise(wordy):
+        before, between = parts[n], "".join(part.target for part in parts[n + 1 : following])
+        text = before.target.rstrip(" ")
+        gap = before.target[len(text) :] + between
+        if not (before.codes or gap.strip(" ")):
+            parts[n] = replace(before, target=text + gap_between(before.source, text, gap))
+            parts[n + 1 : following] = [replace(p, target="") for p in parts[n + 1 : following]]
     return parts
 
 

@@ -18,6 +18,7 @@ from dejadit.guards.checker import Checker
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Plain, Plan
+from dejadit.methods.recall.differences import differences
 from dejadit.methods.recall.finding import Retrieved
 from dejadit.methods.recall.method import Recall
 from dejadit.result import Result
@@ -31,6 +32,7 @@ from dejadit.translation.engine import Engine
 from dejadit.translation.interface import Sentence
 from dejadit.translation.ladder import Ladder
 
+_SLACK = 1  # A compound may become two words.
 _NO_UNITS = Retrieved([], {})
 
 
@@ -155,6 +157,7 @@ class Pivot:
             sentence: Retrieved(
                 [item._replace(unit=crossed[item.unit]) for item in own.found],
                 newest(own, halfway[sentence].target),
+                _most_differences(sentence.text, own),
             )
             for sentence, own in real.items()
         }
@@ -175,6 +178,11 @@ class Pivot:
         checker = replace(ladder.checker, languages=ladder.codec.languages, terms=terms)
         method = _WithUnits(ladder.method, units) if isinstance(ladder.method, Recall) else None
         return replace(ladder, method=method or ladder.method, checker=checker)
+
+
+def _most_differences(source: str, units: Retrieved) -> int:
+    """How many words the middle texts may differ in, for what the real ones differ in."""
+    return len(differences(source, units.found[0].unit.source.text)) + _SLACK if units.found else 0
 
 
 def _as_shares(links: Floats) -> Floats:

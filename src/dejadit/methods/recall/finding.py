@@ -19,6 +19,7 @@ _CORRECTIONS = 2  # The most units that are taken only for being the newest with
 class Retrieved(NamedTuple):
     found: list[Found]  # By falling score.
     newest: Mapping[str, Unit]  # For each of the sentence's stems, the last one confirmed with it.
+    most_differences: float = math.inf  # From the nearest unit. Any more are a pivot's own noise.
 
 
 def find_units(

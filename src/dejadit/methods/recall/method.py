@@ -1,6 +1,7 @@
 """Decoding a sentence with its units, and reading off which of them shaped its translation."""
 
 import functools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -45,6 +46,7 @@ class RecallPlan:
     weights: GateWeights
     sentence: Protected
     found: Sequence[Recalled]
+    most_differences: float = math.inf
     alone: Output | None = None  # The model's own, once it has been needed.
     revisions: int = 0
     mended: Stored | None = None  # In the place of the nearest unit's states.
@@ -72,7 +74,8 @@ class RecallPlan:
             return None
         texts = self.codec.unit_texts(nearest.unit)
         found = differences(self.sentence.text, texts[0])
-        if nearest.score < _NEAR_SCORE and len(found) > _NEAR_WORDS:
+        is_near = nearest.score >= _NEAR_SCORE or len(found) <= _NEAR_WORDS
+        if not is_near or len(found) > self.most_differences:
             return None
         units = [item.states for item in self.found]
         contrast = Contrast(self.codec, self.states, self.request, output, units)
@@ -138,22 +141,21 @@ class Recall:
 
     def plan_with(self, sentences: Sequence[Protected], units: Sequence[Retrieved]) -> list[Plan]:
         states = {memory: self._load(memory, units) for memory in self._memories}
-        return [
-            self._plan(
-                s, [Recalled(f.unit, f.score, states[f.memory][f.unit.id]) for f in own], new
-            )
-            for s, (own, new) in zip(sentences, units, strict=True)
-        ]
+        return [self._plan(*pair, states) for pair in zip(sentences, units, strict=True)]
 
     def _load(self, memory: Memory, chosen: Sequence[Retrieved]) -> dict[int, Stored]:
         units = {f.unit.id: f.unit for each in chosen for f in each.found if f.memory is memory}
         return dict(zip(units, self.states.get(memory.states, list(units.values())), strict=True))
 
-    def _plan(self, sentence: Protected, found: list[Recalled], newest: Mapping[str, Unit]) -> Plan:
+    def _plan(
+        self, sentence: Protected, units: Retrieved, loaded: Mapping[Memory, dict[int, Stored]]
+    ) -> Plan:
+        own, newest, most_differences = units
+        found = [Recalled(f.unit, f.score, loaded[f.memory][f.unit.id]) for f in own]
         if not found:
             return PlainPlan(self.codec, sentence)
         if changed := corrected(self.codec, [(item.unit, item.states) for item in found], newest):
             fresh = self.states.get(self._memories[0].states, list(changed.values()))
             for n, states in zip(changed, fresh, strict=True):
                 found[n] = found[n]._replace(states=states)
-        return RecallPlan(self.codec, self.states, self.weights, sentence, found)
+        return RecallPlan(self.codec, self.states, self.weights, sentence, found, most_differences)

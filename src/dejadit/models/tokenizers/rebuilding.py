@@ -10,7 +10,7 @@ _CONTROLS = ("<pad>", "<s>", "</s>")
 
 def sentencepiece_from(description: dict[str, Any]) -> bytes:
     model, pieces = proto.ModelProto(), description["model"]["vocab"]
-    if description["model"]["type"] == "BPE":  # A piece's id is its rank among the merges.
+    if isinstance(pieces, dict):  # BPE. A piece's id is its rank among the merges.
         model.trainer_spec.model_type = proto.TrainerSpec.BPE
         pieces = [(piece, -rank) for piece, rank in sorted(pieces.items(), key=lambda p: p[1])]
     added = {token["content"] for token in description.get("added_tokens", ())}
