@@ -15,7 +15,7 @@ WITHOUT_TORCH = ["formats", "memory", "storage", "text", "evaluation", "server/t
 def lower_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    named = [*project["dependencies"], *extras["server"], *extras["postgres"]]
+    named = [*project["dependencies"], *extras["server"], *extras["postgres"], *extras["smt"]]
     return [name.partition(",")[0].replace(">=", "==") for name in named]
 
 
@@ -42,7 +42,7 @@ def test_a_clean_install_translates(tmp_path, home, way):
         run("venv/bin/pip", "wheel", "--no-deps", ROOT)
         (package,) = tmp_path.glob("*.whl")
     if way == "lowest":
-        run("venv/bin/pip", "install", *lower_bounds(), f"{ROOT}[server,postgres]")
+        run("venv/bin/pip", "install", *lower_bounds(), f"{ROOT}[server,postgres,smt]")
     else:
         run("venv/bin/pip", "install", package)
     assert not {"torch", "transformers"} & set(run("venv/bin/pip", "list").split())

@@ -75,9 +75,10 @@ def ints(values: Any) -> Ints:
     return np.asarray(values, dtype=np.int64)
 
 
-def int8_lines(weight: Floats) -> tuple[Array, Floats]:
-    """Rounded, and each line's scale."""
-    scales = np.maximum(np.abs(weight).max(axis=1), 1e-20) / np.float32(127)
+def int8_lines(weight: Floats, peaks: Floats | None = None) -> tuple[Array, Floats]:
+    """Rounded, and each line's scale. A line's peak becomes 127; by default, its largest weight."""
+    peaks = np.abs(weight).max(axis=1) if peaks is None else peaks
+    scales = np.maximum(peaks, 1e-20) / np.float32(127)
     return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 

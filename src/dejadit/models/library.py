@@ -20,7 +20,7 @@ from dejadit.models.runtime.model import LstmModel, Model, TransformerModel
 from dejadit.models.runtime.phrases import PhraseModel
 from dejadit.models.runtime.sessions import check_gpu
 
-_PREPARATION = 8  # Raise it when prepared files change, and models are prepared again.
+_PREPARATION = 9  # Raise it when prepared files change, and models are prepared again.
 _KINDS: dict[str, Callable[[Path], Model]] = {
     "transformer": TransformerModel,
     "lstm": LstmModel,

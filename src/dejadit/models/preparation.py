@@ -13,7 +13,7 @@ from dejadit.models.prepare.checkpoint import read_json
 from dejadit.models.prepare.graph import Graph
 from dejadit.models.prepare.trained import read_record
 from dejadit.models.runtime.interface import Precision
-from dejadit.models.runtime.sessions import PROBE_WIDTH
+from dejadit.models.runtime.sessions import probe_weights
 from dejadit.models.tokenizers.vocabulary import Direction, Vocabulary, pieces_of
 
 
@@ -46,8 +46,7 @@ def prepare(checkpoint: Path, folder: Path, precision: Precision, about: dict[st
     except (KeyError, FileNotFoundError) as error:
         raise damaged(checkpoint, error) from error
     probe = Graph(precision, "ones")
-    ones = np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32)
-    (folder / "probe.onnx").write_bytes(probe.serialise(probe.linear("ones", ones)))
+    (folder / "probe.onnx").write_bytes(probe.serialise(probe.linear("ones", probe_weights())))
     use = {
         "precision": precision,
         "architecture": architecture,

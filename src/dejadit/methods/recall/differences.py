@@ -33,6 +33,7 @@ class Difference(NamedTuple):
     new: str  # The input's word, if it has one here.
     old: str  # The unit's.
     undone: str  # The input with the unit's word.
+    place: int  # Among the input's words.
 
 
 def differences(text: str, other: str) -> list[Difference]:
@@ -45,7 +46,7 @@ def differences(text: str, other: str) -> list[Difference]:
         start = spans[edit.src_pos][0]
         undone = text[:start] + (old if new else f" {old} ") + text[start + len(new) :]
         if new.isalpha() or old.isalpha():
-            found.append(Difference(new, old, " ".join(undone.split())))
+            found.append(Difference(new, old, " ".join(undone.split()), edit.src_pos))
     return found
 
 

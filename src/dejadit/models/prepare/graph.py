@@ -91,8 +91,18 @@ class Graph:
         peak = self.op("ReduceMax", self.op("Abs", x), np.array([1]))
         # A line of zeros gives any integers here, and its peak of zero then cancels them.
         quantised = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
-        rounded, scales = int8_lines(weight)
+        rounded, scales = int8_lines(weight, _largest_pairs(weight))
         product = self.op(
             "MatMulIntegerToFloat", quantised, rounded.T, step, scales, zero, domain=_MICROSOFT
         )
         return product, peak
+
+
+def _largest_pairs(weight: Floats) -> Floats:
+    """For each line, the most that two neighbours can add up to.
+
+    x86 without VNNI adds the products of each two neighbours in 16 bits. They cannot overflow if the
+    two weights sum to 128 at most. Large weights are seldom neighbours, so that costs little.
+    """
+    even, odd = weight[:, :-1:2], weight[:, 1::2]
+    return np.maximum(np.abs(weight).max(axis=1), np.abs(even + odd).max(axis=1, initial=0))  # type: ignore[no-any-return]

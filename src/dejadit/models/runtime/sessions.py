@@ -16,8 +16,8 @@ import onnxruntime as ort
 from dejadit.arrays import Floats
 from dejadit.errors import DejaditError
 
-__all__ = ["PROBE_WIDTH", "Stage", "check_gpu", "gpu_session", "ort", "signed_weights_overflow"]
-PROBE_WIDTH = 64
+__all__ = ["Stage", "check_gpu", "gpu_session", "ort", "probe_weights", "signed_weights_overflow"]
+_PROBE_WIDTH = 64
 GPU_PROVIDER = "CUDAExecutionProvider"
 
 
@@ -50,10 +50,17 @@ class Stage:
         return self._session.run(self._outputs, feed)  # type: ignore[no-any-return]
 
 
+def probe_weights() -> Floats:
+    """One full weight in each two neighbours. Any other way of pairing them would overflow."""
+    patterns = np.array([[1, 0, 1, 0], [0, 1, 1, 0], [1, 0, 0, 1], [0, 1, 0, 1]], np.float32)
+    return np.tile(patterns, (16, _PROBE_WIDTH // 4))
+
+
 def signed_weights_overflow(probe: Path) -> bool:
-    """x86 without VNNI saturates on signed weights. Unsigned ones are right, but half as fast."""
-    sums = Stage(probe, unsigned_weights=False)(np.ones((4, PROBE_WIDTH), np.float32))[0]
-    return not np.allclose(sums, PROBE_WIDTH, rtol=0.01)
+    """They are scaled not to; see `graph.py`. Unsigned ones never do, but are half as fast."""
+    stage = Stage(probe, unsigned_weights=False)
+    sums = (stage(np.ones((lines, _PROBE_WIDTH), np.float32))[0] for lines in (1, 7))
+    return not all(np.allclose(each, _PROBE_WIDTH / 2, rtol=0.01) for each in sums)
 
 
 def check_gpu() -> None:
