@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dejadit.arrays import Ragged
 from dejadit.models.runtime.interface import DecoderOutput
 from dejadit.models.runtime.model import NeuralModel
+from dejadit.models.runtime.numbered import Numbered
 from dejadit.models.runtime.output_layer import Logits, OutputWeights
 
 WIDTH = 256  # The most tokens that one script uses.
@@ -27,6 +29,7 @@ class ScriptedModel(NeuralModel):
     def __init__(self, tokenizer, *replies):
         self.tokenizer, self.asked, self._derived = tokenizer, [], {}
         self.replies = [Reply(r) if isinstance(r, str) else r for r in replies]
+        self._states = Numbered()
         self._lead = tokenizer.vocabulary.fragment_lead + " "
         texts = (self._lead + text for reply in self.replies for text in reply[:2])
         said = (token for text in texts for token in tokenizer.target.encode(text))
@@ -42,9 +45,7 @@ class ScriptedModel(NeuralModel):
         texts = [self.tokenizer.decode(source).partition(": ")[2] for source in sources]
         self.asked += [text.removeprefix(self._lead) for text in texts]
         self._last = [self.replies.pop(0) for _ in sources]
-        return [
-            self._state(reply, source) for reply, source in zip(self._last, sources, strict=True)
-        ]
+        return self._states.roots(map(self._state, self._last, sources))
 
     def _state(self, reply, source):
         """A fragment comes after a lead, which is also forced on the output."""
@@ -56,16 +57,16 @@ class ScriptedModel(NeuralModel):
     @contextmanager
     def forcing(self, pairs):
         """It scores by the script of its last reply."""
-        states = [self._state(self._last[0], source) for source, _ in pairs]
-        yield self, self.advance(states, [[self.start, *target[:-1]] for _, target in pairs])
+        states = self._states.roots(self._state(self._last[0], source) for source, _ in pairs)
+        yield self, self.advance(states, Ragged.of([[self.start, *t[:-1]] for _, t in pairs]))
 
     def advance(self, states, tokens):
-        rows = list(zip(states, tokens, strict=True))
-        lines = [
-            (r, size, (*fed, *new[: n + 1])[1:])
-            for (r, size, fed), new in rows
-            for n in range(len(new))
-        ]
+        after = []
+        for state, new in zip(states, np.split(tokens.values, tokens.starts[1:-1]), strict=True):
+            for token in new.tolist():
+                reply, size, fed = self._states[state]
+                after.append(state := self._states.add((reply, size, (*fed, token)), state))
+        lines = [(reply, size, fed[1:]) for reply, size, fed in (self._states[n] for n in after)]
         hidden = np.zeros((len(lines), WIDTH), np.float32)
         hidden[:, 0] = -60  # A row that has left the script never ends, and so never wins.
         attention = np.zeros((1, len(lines), max(size for _, size, _ in lines)), np.float32)
@@ -78,17 +79,13 @@ class ScriptedModel(NeuralModel):
                     hidden[line, self._tokens.index(whole[len(said)])] = logit
             done = min(len(said) / max(len(own), 1), 1) * reply.reads
             attention[0, line, skip + int(done * (size - skip - 1))] = 1
-        after = [(reply, size, (*fed, *new)) for (reply, size, fed), new in rows]
-        return DecoderOutput(after, hidden, hidden, attention)
+        return DecoderOutput(np.array(after), hidden, hidden, attention)
 
     def logits(self, advance, lines):
         return Logits(self._table, advance.hidden[lines])
 
     def shortlist(self, logits):
         return np.tile(self._tokens, (len(logits.inputs), 1))
-
-    def rewind(self, state, tokens):
-        return (*state[:2], state[2][:-tokens])
 
     def release(self, states):
         pass

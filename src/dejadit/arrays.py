@@ -2,13 +2,13 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 from dejadit import paths
@@ -22,11 +22,13 @@ Record = Any  # One item of a structured array. Compiled code reads its fields a
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+# Sums may be reordered, which vectorises them; infinities keep their meaning.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}, "error_model": "numpy"}
+
+
 def kernel(function: _Function) -> _Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
-    # Sums may be reordered, which vectorises them; infinities keep their meaning.
-    options = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}, "error_model": "numpy"}
-    compiled = numba.njit(nogil=True, **options)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:  # Neither the package's folder nor the user's own cache can be written.
@@ -34,6 +36,11 @@ def kernel(function: _Function) -> _Function:
             numba.config.CACHE_DIR = str(paths.home() / "kernels")
             compiled.enable_caching()
     return cast(_Function, compiled)
+
+
+def part(function: _Function) -> _Function:
+    """For kernels to call. Python gets the plain function, so no wrapper has to be compiled."""
+    return cast(_Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
@@ -78,7 +85,7 @@ def ints(values: Any) -> Ints:
 def int8_lines(weight: Floats, peaks: Floats | None = None) -> tuple[Array, Floats]:
     """Rounded, and each line's scale. A line's peak becomes 127; by default, its largest weight."""
     peaks = np.abs(weight).max(axis=1) if peaks is None else peaks
-    scales = np.maximum(peaks, 1e-20) / np.float32(127)
+    scales = (np.maximum(peaks, 1e-20) / 127).astype(np.float32)
     return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 
@@ -121,3 +128,21 @@ def count_of(values: Array, value: int) -> int:
 
 def joined(rows: Iterable[Iterable[int]]) -> Ints:
     return np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+
+
+class Ragged(NamedTuple):
+    """Rows of any lengths, end to end: row n is `values[starts[n] : starts[n + 1]]`."""
+
+    values: Ints
+    starts: Ints
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> "Ragged":
+        return cls(joined(rows), starts_of(list(map(len, rows))))
+
+
+def grown(table: Array, size: int) -> Array:
+    """With zeros after what it holds."""
+    larger = np.zeros(size, table.dtype)
+    larger[: len(table)] = table
+    return larger

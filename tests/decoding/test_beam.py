@@ -1,11 +1,17 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from conftest import T5, TEXTS
 
 from dejadit import Options, Translator
-from dejadit.decoding import batch
-from dejadit.decoding.beam import Beam
+from dejadit.arrays import ints
+from dejadit.decoding import batch, beam
+from dejadit.decoding.candidates import Candidates
 from dejadit.decoding.drafts import Drafter
 from dejadit.decoding.request import Request
+from dejadit.decoding.sentences import table_of
+from dejadit.decoding.tree import Tree
 
 
 def test_a_draft_continues_the_longest_ending_that_an_example_has():
@@ -32,14 +38,35 @@ def test_drafts_save_passes_and_change_nothing(pump_memory, monkeypatch, method)
     assert few < (0.8 if method == "recall" else 1) * (len(passes) - few)
 
 
+class Search:
+    """One sentence's search, in which each step's candidates are given. The end token is 1."""
+
+    def __init__(self, request, width):
+        self.sentences, self.searches = table_of([request], width), np.zeros(1, beam.SEARCH)
+        self.tree, self.searches["newest"] = Tree.empty().with_room(1000), -1
+        beam.begin(self.searches, self.tree, *ints([[0], [0], [0]]))
+
+    def extend(self, rows):
+        tokens, scores = zip(*rows, strict=True)
+        candidates, zeros = (
+            Candidates.plain(ints(tokens), np.float32(scores)),
+            ints([0] * len(rows)),
+        )
+        beam.extend(
+            self.searches, self.sentences, self.tree, beam.Step(candidates, zeros, zeros, 1)
+        )
+
+    def tokens(self, nodes="node", count="rows"):
+        (search,) = self.searches
+        return [each.tokens for each in self.tree.outputs(search[nodes][: search[count]], 1)]
+
+
 def test_a_second_choice_is_followed_only_while_it_is_close_and_different():
     def rows_after(*steps):
-        beam = Beam(Request([1], 9, margin=1), None, 0, 1, 2)
+        search = Search(Request([1], 9, margin=1), 2)
         for step in steps:
-            beam.extend(
-                [None] * len(step), [(*row, [-1, -1], [False] * 2) for row in step], [0] * len(step)
-            )
-        return [row.output.tokens for row in beam.rows]
+            search.extend(step)
+        return search.tokens()
 
     fork = [([5, 6], [-0.5, -1.2])]
     assert rows_after([([5, 6], [-0.1, -2.5])]) == [(5,)]
@@ -50,21 +77,30 @@ def test_a_second_choice_is_followed_only_while_it_is_close_and_different():
 
 def test_a_loop_is_cut_off_before_the_longest_output():
     def length(next_token):
-        beam = Beam(Request([1] * 30, 100, ends_loops=True), None, 0, 1, 1)
-        while beam.rows:
-            beam.extend(
-                [None], [([next_token(len(beam.rows[0].output.tokens))], [0], [-1], [False])], [0]
-            )
-        return len(beam.best().tokens)
+        search = Search(Request([1] * 30, 100, ends_loops=True), 1)
+        while rows := search.tokens():
+            search.extend([([next_token(len(rows[0]))], [0])])
+        return len(search.tokens("ending", "finished")[0])
 
     assert length(lambda n: 5 + n % 3) == 47
     assert length(lambda n: 5 + n) == 100
 
 
 def test_a_search_whose_every_way_on_is_barred_ends_with_what_it_has():
-    end = 1
-    beam = Beam(Request([1], 9, min_length=3), None, 0, end, 1)
-    beam.extend([None], [([7], [-0.1], [-1], [False])], [0])
-    beam.extend([None], [([end], [-0.1], [-1], [False])], [0])
-    assert not beam.rows
-    assert beam.best().tokens == (7,)
+    search = Search(Request([1], 9, min_length=3), 1)
+    search.extend([([7], [-0.1])])
+    search.extend([([1], [-0.1])])
+    assert (search.tokens(), search.tokens("ending", "finished")) == ([], [(7,)])
+
+
+def test_a_wide_request_sees_its_own_candidates_in_a_narrow_batch(t5):
+    requests = list(map(Translator("en", "de", model=t5).codec.request, TEXTS[:6]))
+
+    def outputs(width, own):
+        running, done = batch.Batch(t5, width), {}
+        running.add([*(replace(r, beam=own) for r in requests), requests[0]], range(7))
+        while len(running):
+            done.update(running.step())
+        return [done[n] for n in range(6)]
+
+    assert outputs(1, 6) == outputs(6, 1)

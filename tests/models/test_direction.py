@@ -66,10 +66,17 @@ def test_a_forced_label_starts_every_target_and_stays_out_of_the_text(
 ):
     checkpoints.m2m(tmp_path / "model")
     model, starts, advance = load_model(tmp_path / "model"), set(), TransformerRunner.advance
+    waiting = {}  # The states that have seen only the start.
 
     def watched(runner, states, tokens):
-        starts.update(tuple(row[:2]) for row in tokens if row[0] == model.start)
-        return advance(runner, states, tokens)
+        output = advance(runner, states, tokens)
+        for state, first, stop in zip(states, tokens.starts, tokens.starts[1:], strict=False):
+            row = [*waiting.pop((id(runner), state), ()), *tokens.values[first:stop].tolist()]
+            if row == [model.start]:
+                waiting[id(runner), output.states[first]] = row
+            elif row[0] == model.start:
+                starts.add(tuple(row[:2]))
+        return output
 
     monkeypatch.setattr(TransformerRunner, "advance", watched)
     memory.add("open the valve", "der Hahn öffnen")

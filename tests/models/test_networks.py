@@ -11,6 +11,7 @@ import transformers
 from conftest import T5, dense_logits
 from huggingface_hub import hf_hub_download
 
+from dejadit.arrays import Ragged
 from dejadit.decoding.batch import Batch
 from dejadit.decoding.request import Request
 from dejadit.models.library import load_model
@@ -100,7 +101,7 @@ def test_logits_and_searches_equal_those_of_transformers(models):
     runner = ours.runner()
     # Long enough to reach T5's logarithmic position buckets.
     targets = [[ours.start, *(3 + n % 40 for n in range(9 + 13 * i))] for i in range(len(sources))]
-    advance = runner.advance(runner.encode(sources), targets)
+    advance = runner.advance(runner.encode(sources), Ragged.of(targets))
     logits = dense_logits(runner, advance)
     expected = torch.cat(
         [
@@ -155,7 +156,7 @@ def test_int8_is_close_to_float32(family, tmp_path):
     for model in (load_model(name), load_model(name, "float32")):
         runner = model.runner()
         tokens = model.tokenizer.source.encode("open the valve slowly")
-        advance = runner.advance(runner.encode([[*tokens, 1]]), [[model.start, *tokens]])
+        advance = runner.advance(runner.encode([[*tokens, 1]]), Ragged.of([[model.start, *tokens]]))
         logits = dense_logits(runner, advance)
         probabilities.append(torch.tensor(logits).softmax(1))
     assert 0 < (probabilities[0] - probabilities[1]).abs().max() < 0.15
@@ -163,13 +164,12 @@ def test_int8_is_close_to_float32(family, tmp_path):
 
 def test_tokens_fed_together_singly_or_again_after_a_rewind_agree(t5):
     runner = t5.runner()
-    (start,) = runner.encode([[100, 200, 300, 1]])
-    together = runner.advance([start], [[0, 11, 12, 13]])
-    state = start
+    state = runner.encode([[100, 200, 300, 1]])
+    together = runner.advance(state, Ragged.of([[0, 11, 12, 13]]))
     for token in (0, 11, 12, 13):
-        single = runner.advance([state], [[token]])
-        (state,) = single.states
-    again = runner.advance([runner.rewind(state, 2)], [[12, 13]])
+        single = runner.advance(state, Ragged.of([[token]]))
+        state = single.states
+    again = runner.advance(together.states[1:2], Ragged.of([[12, 13]]))
     np.testing.assert_array_equal(together.keys[-1], single.keys[0])
     np.testing.assert_array_equal(together.keys[2:], again.keys)
 

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dejadit import Options, Translator
+from dejadit.arrays import Ragged, ints
 from dejadit.models.library import load_model
+from dejadit.models.prepare.graph import Graph
 from dejadit.models.runtime import gpu, sessions
 from dejadit.models.runtime.output_layer import SHORTLIST, shortlists
 from dejadit.models.runtime.slots import Slots
@@ -22,7 +24,9 @@ def test_the_shortlist_holds_the_best_token(t5):
     codec, runner, held = Translator("en", "de", model=T5).codec, t5.runner(), []
     for result in Translator("en", "de", model=T5).translate_batch(TEXTS):
         fed = [t5.start, *codec.target_tokens(result.target)[:-1]]
-        advance = runner.advance(runner.encode([codec.source_tokens(result.source)]), [fed])
+        advance = runner.advance(
+            runner.encode([codec.source_tokens(result.source)]), Ragged.of([fed])
+        )
         listed = runner.shortlist(runner.logits(advance, np.arange(len(fed))))
         held += list((listed == dense_logits(runner, advance).argmax(axis=1)[:, None]).any(axis=1))
     assert np.mean(held) > 0.98
@@ -43,10 +47,9 @@ def test_the_gpus_graphs_compute_what_the_cpus_do(gpu_graphs_on_the_cpu, family,
     for model in (exact, half):
         runner = TransformerRunner(model._network, exact.calibration.mixtures)
         states = runner.encode([[5, 6, 7, 1], list(range(3, 40)), [9, 1]])
-        states = runner.advance(
-            states, [[model.start, 4], [model.start], [model.start, 8, 9]]
-        ).states
-        advance = runner.advance(states[::-1], [[5], [6, 7, 8], [9]])
+        fed = Ragged.of([[model.start, 4], [model.start], [model.start, 8, 9]])
+        states = runner.advance(states, fed).states[[5, 2, 1]]
+        advance = runner.advance(states, Ragged.of([[5], [6, 7, 8], [9]]))
         chances = np.exp(
             (logits := dense_logits(runner, advance)) - logits.max(axis=1, keepdims=True)
         )
@@ -88,13 +91,31 @@ def test_the_sparse_product_is_the_dense_one(width, shift, seed):
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 40))))
 def test_no_slot_has_two_owners(claims):
-    sizes, held = [], {}
+    sizes, held, roots = [], {}, {}
     slots = Slots(16, sizes.append)
     for owner, count in claims:
-        if count:
-            held[owner] = held.get(owner, []) + slots.claim(owner, count)
-        else:
-            slots.release(owner)
-            held.pop(owner, None)
+        if not count and owner in held:
+            slots.release(ints([roots.pop(owner)]))
+            del held[owner]
+        elif count and owner in held:
+            new, own, source = slots.extend(ints(held[owner][-1:]), ints([0, count]))
+            held[owner] += new.tolist()
+            assert [*source.slots, *own.slots] == held[owner]
+        elif count:
+            held[owner] = slots.begin(ints([0, count])).tolist()
+            roots[owner] = held[owner][-1]
         taken = [slot for own in held.values() for slot in own]
         assert len(set(taken)) == len(taken) and all(slot < sizes[-1] for slot in taken)
+
+
+@pytest.mark.parametrize("lines", [1, 5])
+def test_signed_weights_never_overflow(t5, tmp_path, lines):
+    """The worst case: neighbours of one sign, with every input at its peak."""
+    weights, graph = (
+        np.random.default_rng(0).uniform(0.5, 1, (48, 256)).astype(np.float32),
+        Graph("int8", "x"),
+    )
+    (tmp_path / "product.onnx").write_bytes(graph.serialise(graph.linear("x", weights)))
+    unsigned = sessions.signed_weights_overflow(t5.folder / "probe.onnx")
+    (sums,) = sessions.Stage(tmp_path / "product.onnx", unsigned)(np.ones((lines, 256), np.float32))
+    np.testing.assert_allclose(sums[-1], weights.sum(axis=1), rtol=0.005)

@@ -16,6 +16,7 @@ from conftest import T5, dense_logits
 from toy import UNSEEN, write_toy
 
 from dejadit import DejaditError, Glossary, Options, TrainingOptions, Translator, train
+from dejadit.arrays import Ragged
 from dejadit.decoding.codec import Codec
 from dejadit.models.library import load_model
 from dejadit.text.languages import Languages
@@ -104,7 +105,7 @@ def torch_network(folder, architecture):
 def both_logits(network, model, example):
     fed = [model.start, *example.target[:-1]]
     runner = model.runner()
-    advance = runner.advance(runner.encode([example.source], [example.matches]), [fed])
+    advance = runner.advance(runner.encode([example.source], [example.matches]), Ragged.of([fed]))
     expected = network.logits([example], torch.tensor([fed]))[0].detach().numpy()
     return dense_logits(runner, advance)[:, : expected.shape[1]], expected
 

@@ -1,131 +1,145 @@
-"""The decoding loop: a running batch that sentences join and leave at any step."""
+"""The decoding loop: a running batch that sentences join and leave at any step.
+
+A sentence has a place in each table. A step is a few calls on whole tables, and runs Python for a
+sentence only if it has a pin or a ban, if the batch is small enough for drafts, or when it ends.
+"""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, ints, joined, starts_of
-from dejadit.decoding.beam import Beam, Choices, pinned, without
+from dejadit.arrays import Array, Floats, Ints, Ragged, grown, ints, starts_of
+from dejadit.decoding import beam
 from dejadit.decoding.candidates import Candidates, best_tokens
+from dejadit.decoding.constraints import constrain
 from dejadit.decoding.request import NextToken, Output, Request, Rescorer
-from dejadit.models.runtime.interface import DecoderOutput, Runner, State, Tokens
+from dejadit.decoding.sentences import SENTENCE, WIDEST, table_of
+from dejadit.decoding.tree import Tree
+from dejadit.models.runtime.interface import DecoderOutput, Runner
 from dejadit.models.runtime.model import NeuralModel
 
 Owner = TypeVar("Owner")
-FEWEST_CANDIDATES = 3
 # A pass with few lines waits for the weights to arrive, so up to this many cost little more.
-CHEAP_LINES, _LONGEST_DRAFT = 28, 7
-
-
-class _Line(NamedTuple):
-    """A place where the next token is chosen: a row's end, or a place in its draft."""
-
-    number: int
-    request: Request
-    output: Output
+CHEAP_LINES = 28
 
 
 class Batch(Generic[Owner]):
     """An owner is whatever the caller wants back with a sentence's output."""
 
     def __init__(self, model: NeuralModel, width: int, rescorer: Rescorer | None = None) -> None:
-        self._model = model
-        self._runner = model.runner()
-        self._width = width
-        self._rescorer = rescorer
-        self._beams: dict[Beam, Owner] = {}
+        self._model, self._runner, self._end = model, model.runner(), model.tokenizer.end
+        self._width, self._rescorer = width, rescorer
+        self._sentences, self._searches = np.zeros(0, SENTENCE), np.zeros(0, beam.SEARCH)
+        self._tree = Tree.empty()
+        self._running: dict[int, tuple[Request, Owner]] = {}  # By place.
+        self._constrained: set[int] = set()
 
     def __len__(self) -> int:
-        return len(self._beams)
+        return len(self._running)
 
     def owners(self) -> list[Owner]:
-        return list(self._beams.values())
+        return [owner for _, owner in self._running.values()]
 
     def source_tokens(self) -> int:
-        return sum(beam.source_tokens for beam in self._beams)
+        return int(self._sentences["size"] @ (self._searches["rows"] > 0))
 
     def add(self, requests: Sequence[Request], owners: Sequence[Owner]) -> None:
-        states = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
-        start, end = self._model.start, self._model.tokenizer.end
-        for request, state, owner in zip(requests, states, owners, strict=True):
-            self._beams[Beam(request, state, start, end, max(self._width, request.beam))] = owner
+        places = self._free_places(len(requests))
+        roots = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
+        self._sentences[places], self._searches["root"][places] = (
+            table_of(requests, self._width),
+            roots,
+        )
+        self._tree = self._tree.with_room(len(requests))
+        beam.begin(self._searches, self._tree, places, *self._after_prefixes(requests, roots))
+        for place, request, owner in zip(places.tolist(), requests, owners, strict=True):
+            self._running[place] = request, owner
+            if request.pin or request.banned:
+                self._constrained.add(place)
 
     def step(self) -> list[tuple[Owner, Output]]:
         """Advance every row in one decoder pass, and return the sentences that have ended."""
-        room = min(CHEAP_LINES // sum(len(b.rows) for b in self._beams) - 1, _LONGEST_DRAFT)
-        drafts = {beam: beam.draft(room) if room > 0 else [] for beam in self._beams}
-        rows = [(beam, row) for beam in self._beams for row in beam.rows]
-        fed = [[*row.unfed, *drafts[beam]] for beam, row in rows]
-        advance = self._runner.advance([row.state for _, row in rows], fed)
-        lines = [
-            _Line(end - 1 - len(drafts[beam]) + n, beam.request, row.output)
-            for (beam, row), end in zip(
-                rows, starts_of(list(map(len, fed)))[1:].tolist(), strict=True
-            )
-            for n in range(len(drafts[beam]) + 1)
-        ]
-        attention = advance.attention[0, ints([line.number for line in lines])]
-        foci = most_attended(attention, [line.request for line in lines])
-        if len(lines) > len(rows):
-            _assume_drafts(lines, [drafts[beam] for beam, _ in rows], foci)
-        self._extend(drafts, advance.states, self._choices(lines, advance, attention), foci)
-        ended = [beam for beam in self._beams if not beam.rows]
-        self._runner.release([beam.root for beam in ended])
-        outputs = [beam.best() for beam in ended]
-        return list(zip(map(self._beams.pop, ended), outputs, strict=True))
-
-    def _choices(
-        self, lines: Sequence[_Line], advance: DecoderOutput, attention: Floats
-    ) -> list[Choices]:
-        numbers, requests, outputs = zip(*lines, strict=True)
-        count = max(self._width + 1, FEWEST_CANDIDATES)
-        step = next_tokens(
-            self._model, self._runner, advance, ints(numbers), requests, outputs, attention, count
+        rows = int(self._searches["rows"].sum())
+        if (room := min(CHEAP_LINES // rows - 1, beam.LONGEST_DRAFT)) > 0:
+            self._draft(room)
+        self._tree = self._tree.with_room((rows + CHEAP_LINES) * (2 * WIDEST + 1))
+        lines, nodes = beam.lay_out(self._searches, self._tree), self._tree.nodes
+        advance = self._runner.advance(
+            lines.states, Ragged(nodes["token"][lines.nodes], lines.starts)
         )
-        if self._rescorer and any(item is not None for item in step.evidence):
+        foci = most_attended(advance.attention[0], self._sentences, lines.owners)
+        if len(foci) > rows:  # A drafted token is taken to come from where its line before looked.
+            drafted = np.flatnonzero(nodes["parent"][lines.nodes[1:]] == lines.nodes[:-1])
+            nodes["focus"][lines.nodes[drafted + 1]] = foci[drafted]
+        step = beam.Step(self._candidates(lines, advance), advance.states, foci, self._end)
+        running = self._searches["rows"] > 0
+        beam.extend(self._searches, self._sentences, self._tree, step)
+        return self._take_out(np.flatnonzero(running & (self._searches["rows"] == 0)))
+
+    def _free_places(self, count: int) -> Ints:
+        if (size := len(self._running) + count) > (old := len(self._searches)):
+            self._sentences, self._searches = (
+                grown(self._sentences, size),
+                grown(self._searches, size),
+            )
+            self._searches["newest"][old:] = -1
+        return np.flatnonzero(self._searches["rows"] == 0)[:count]
+
+    def _after_prefixes(self, requests: Sequence[Request], roots: Ints) -> tuple[Ints, Ints]:
+        """Each one's state before the last token that is forced on it, and that token."""
+        forced, states = [[self._model.start, *r.prefix] for r in requests], roots.copy()
+        if longer := [n for n, tokens in enumerate(forced) if len(tokens) > 1]:
+            fed = Ragged.of([forced[n][:-1] for n in longer])
+            states[longer] = self._runner.advance(roots[longer], fed).states[fed.starts[1:] - 1]
+        return states, ints([tokens[-1] for tokens in forced])
+
+    def _draft(self, room: int) -> None:
+        """Only for a search with one row, and never past its longest output."""
+        places = np.flatnonzero(self._searches["rows"] == 1)
+        (tokens, starts), _ = self._tree.histories(self._searches["node"][places, 0])
+        for place, start, stop in zip(places.tolist(), starts, starts[1:], strict=False):
+            request, search = self._running[place][0], self._searches[place]
+            count = min(room, request.max_length - (stop - start) - 1)
+            if request.drafter and count > 0:
+                draft = request.drafter(tokens[start:stop].tolist(), count)
+                search["drafted"], search["draft"][: len(draft)] = len(draft), draft
+
+    def _candidates(self, lines: beam.Lines, advance: DecoderOutput) -> Candidates:
+        is_rescored = self._rescorer and self._sentences["evidence"][lines.owners, 0].any()
+        needs_history = is_rescored or self._constrained
+        history = self._tree.histories(lines.nodes if needs_history else lines.nodes[:0])
+        every = np.arange(len(lines.nodes))
+        step = next_tokens(
+            self._model, self._runner, advance, every, self._sentences, lines.owners, history
+        )
+        if self._rescorer and is_rescored:
             candidates = self._rescorer(step)
         else:
-            none = np.full_like(step.tokens, -1)
-            candidates = Candidates(step.tokens, step.scores, none, none >= 0)
-        choices = list(map(Choices, *(part.tolist() for part in candidates)))
-        for n, request in enumerate(requests):
-            if request.banned:
-                choices[n] = without(request.banned, choices[n])
-            if request.pin:
-                choices[n] = pinned(request.pin, step, n, choices[n], self._model.tokenizer.end)
-        return choices
+            candidates = Candidates.plain(step.tokens, step.scores)
+        for place in self._constrained:
+            for line in np.flatnonzero(lines.owners == place).tolist():
+                constrain(candidates, step, line, self._running[place][0], self._end)
+        return candidates
 
-    def _extend(
-        self,
-        drafts: dict[Beam, list[int]],
-        states: Sequence[State],
-        choices: Sequence[Choices],
-        foci: Sequence[int],
-    ) -> None:
-        """A draft is followed for as long as the row would have chosen the same."""
-        row = line = 0
-        for beam, draft in drafts.items():
-            size = len(beam.rows)
-            for n in range(len(draft) + 1):
-                own, at = states[row : row + size], slice(line + n, line + n + size)
-                if n < len(draft):
-                    own = [self._runner.rewind(own[0], len(draft) - n)]
-                beam.extend(own, choices[at], foci[at])
-                if len(beam.rows) != 1 or list(beam.rows[0].unfed) != draft[n : n + 1]:
-                    break
-            row, line = row + size, line + size + len(draft)
+    def _take_out(self, places: Ints) -> list[tuple[Owner, Output]]:
+        if not len(places):
+            return []
+        searches = self._searches[places]
+        self._runner.release(np.ascontiguousarray(searches["root"]))
+        endings = searches["ending"][np.arange(2 * WIDEST) < searches["finished"][:, None]]
+        outputs, starts = self._tree.outputs(endings, self._end), starts_of(searches["finished"])
+        self._constrained.difference_update(places.tolist())
+        ended = map(self._running.pop, places.tolist())
+        return [
+            (owner, _best(outputs[start:stop], request))
+            for (request, owner), start, stop in zip(ended, starts, starts[1:], strict=False)
+        ]
 
 
-def _assume_drafts(lines: list[_Line], drafts: Sequence[Tokens], foci: Sequence[int]) -> None:
-    """Give each line in a draft the output that it would have, were the draft right so far."""
-    n = 0
-    for draft in drafts:
-        for token in draft:
-            before = lines[n].output
-            assumed = Output((*before.tokens, token), alignment=(*before.alignment, foci[n]))
-            lines[n + 1], n = lines[n + 1]._replace(output=assumed), n + 1
-        n += 1
+def _best(outputs: Sequence[Output], request: Request) -> Output:
+    fitting = [output for output in outputs if request.fits and request.fits(output.tokens)]
+    return max(fitting or outputs, key=lambda output: sum(output.scores) / len(output.scores))
 
 
 def next_tokens(
@@ -133,24 +147,20 @@ def next_tokens(
     runner: Runner,
     advance: DecoderOutput,
     lines: Ints,
-    requests: Sequence[Request],
-    outputs: Sequence[Output],
-    attention: Floats,
-    count: int = FEWEST_CANDIDATES,
+    sentences: Array,
+    owners: Ints,
+    history: tuple[Ragged, Ints],
 ) -> NextToken:
-    logits = runner.logits(advance, lines)
-    copies = joined(r.copy for r in requests), starts_of([len(r.copy) for r in requests])
-    banned = model.tokenizer.never_chosen
-    tokens, scores, totals = best_tokens(runner.shortlist(logits), logits, *copies, banned, count)
-    evidence = [request.evidence for request in requests]
-    return NextToken(
-        evidence, outputs, attention, advance.keys[lines], logits, totals, tokens, scores
+    logits, banned = runner.logits(advance, lines), model.tokenizer.never_chosen
+    tokens, scores, totals = best_tokens(
+        runner.shortlist(logits), logits, sentences, owners, banned
     )
+    attention, keys = advance.attention[0, lines], advance.keys[lines]
+    return NextToken(sentences, owners, *history, attention, keys, logits, totals, tokens, scores)
 
 
-def most_attended(attention: Floats, requests: Sequence[Request]) -> list[int]:
-    """For each row, the token of its own sentence that it attends to most."""
-    bounds = ints([(request.skip, len(request.source) - 1) for request in requests])
+def most_attended(attention: Floats, sentences: Array, owners: Ints) -> Ints:
+    """For each line, the token of its own sentence that it attends to most."""
+    first, stop = sentences["skip"][owners, None], sentences["source_length"][owners, None] - 1
     positions = np.arange(attention.shape[1])
-    inside = (bounds[:, :1] <= positions) & (positions < bounds[:, 1:])
-    return list((attention * inside).argmax(axis=1).tolist())
+    return (attention * ((first <= positions) & (positions < stop))).argmax(axis=1)  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from dejadit.arrays import Floats, Ints
+from dejadit.arrays import Array, Floats, Ints, Ragged
 from dejadit.decoding.candidates import Candidates
 from dejadit.decoding.drafts import Drafter
 from dejadit.models.runtime.interface import Tokens
@@ -35,8 +35,13 @@ class Pin:
         return self.at + max(taken, default=0)
 
 
+HANDLE_SIZE = 15
+
+
 class Evidence:
     """What a rescorer knows about one sentence. The loop only carries it."""
+
+    handle: Sequence[int]  # By which the rescorer's compiled code finds it. The first is never 0.
 
 
 @dataclass(frozen=True)
@@ -64,21 +69,11 @@ class Output(NamedTuple):
     support: tuple[int, ...] = ()  # For each token, the match that spoke for it, or -1.
     alignment: tuple[int, ...] = ()  # For each token, the source position most attended to.
     imposed: tuple[bool, ...] = ()  # For each token, whether the model alone preferred another.
+    own_scores: tuple[float, ...] = ()  # For each token, the log-probability with no rescorer.
 
     @property
     def ended(self) -> bool:
         return len(self.scores) > len(self.tokens)
-
-    def extended(
-        self, token: int, score: float, support: int, imposed: bool, focus: int
-    ) -> "Output":
-        return Output(
-            (*self.tokens, token),
-            (*self.scores, score),
-            (*self.support, support),
-            (*self.alignment, focus),
-            (*self.imposed, imposed),
-        )
 
 
 _Outcome = TypeVar("_Outcome")
@@ -89,14 +84,16 @@ Decoding = Generator[Request, Output, _Outcome]
 class NextToken(NamedTuple):
     """The model's view of the next token, a line for each row."""
 
-    evidence: Sequence[Evidence | None]
-    outputs: Sequence[Output]  # So far.
+    sentences: Array  # See `sentences.py`.
+    owners: Ints  # Each line's sentence.
+    history: Ragged  # Each line's tokens so far,
+    alignment: Ints  # and the source position that each of those came from.
     attention: Floats
     keys: Floats
     logits: Logits
     totals: Floats  # Log-sum-exp of the logits.
     tokens: Ints
-    scores: Floats
+    scores: Floats  # Padded with IMPOSSIBLE, where a line has fewer candidates than another.
 
 
 class Rescorer(Protocol):

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dejadit import progress
-from dejadit.arrays import Floats, joined, starts_of
+from dejadit.arrays import Floats, Ragged, joined, starts_of
 from dejadit.decoding.batch import most_attended, next_tokens
 from dejadit.decoding.codec import Codec
-from dejadit.decoding.request import NextToken, Output, Request
+from dejadit.decoding.request import NextToken, Request
+from dejadit.decoding.sentences import table_of
 from dejadit.decoding.workers import core_count, on_cores
 from dejadit.formats.entry import Entry
 from dejadit.iterables import chunks
@@ -28,14 +29,15 @@ def along(codec: Codec, requests: Sequence[Request], targets: Sequence[Tokens]) 
     fed = [(request.source, [*request.prefix, *target]) for request, target in pairs]
     ends = starts_of([len(target) for _, target in fed])[1:].tolist()
     lines = joined(range(end - len(target), end) for end, target in zip(ends, targets, strict=True))
-    owners = [request for request, target in pairs for _ in target]
+    sentences, (tokens, starts) = table_of(requests), Ragged.of(targets)
+    owners = np.repeat(np.arange(len(pairs)), np.diff(starts))
+    lengths = np.arange(len(lines)) - starts[owners]
+    cuts = starts_of(lengths)
+    earlier = np.arange(cuts[-1]) - np.repeat(cuts[:-1] - starts[owners], lengths)
     with model.forcing(fed) as (runner, advance):
-        attention = advance.attention[0, lines]
-        foci, outputs = tuple(most_attended(attention, owners)), list[Output]()
-        for target in targets:
-            own = foci[len(outputs) :]
-            outputs += [Output(tuple(target[:n]), alignment=own[:n]) for n in range(len(target))]
-        return next_tokens(model, runner, advance, lines, owners, outputs, attention)
+        foci = most_attended(advance.attention[0, lines], sentences, owners)
+        history = Ragged(tokens[earlier], cuts), foci[earlier]
+        return next_tokens(model, runner, advance, lines, sentences, owners, history)
 
 
 def scores_of(view: NextToken, tokens: Tokens) -> Floats:

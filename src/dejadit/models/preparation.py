@@ -4,8 +4,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from dejadit import progress
 from dejadit.errors import DejaditError, damaged
 from dejadit.models.families import family_of

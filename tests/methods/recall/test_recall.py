@@ -8,6 +8,7 @@ from conftest import MANUAL, SHARED, T5, needs_shared, pairs, shared_pairs, targ
 
 from dejadit import Memory, Options, Translator
 from dejadit.decoding.request import Output
+from dejadit.decoding.scoring import along, scores_of
 from dejadit.methods.recall.states import UnitStates
 
 
@@ -38,7 +39,8 @@ def test_a_matchs_word_with_any_ending_is_decoded_again(pump_memory, translator,
 
     def output(text):
         tokens = tuple(codec.tokenizer.target.encode(text))
-        return Output(tokens, alignment=(0,) * len(tokens), imposed=(True,) * len(tokens))
+        scores = tuple(scores_of(along(codec, [plan.request], [tokens]), tokens))
+        return Output(tokens, scores, (), (0,) * len(tokens), (True,) * len(tokens), scores)
 
     def nearest(plan):
         return codec.text((plan.mended or plan.found[0].states).table["token"])

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, ints, joined, kernel, starts_of
-from dejadit.decoding.candidates import IMPOSSIBLE
+from dejadit.arrays import Array, Floats, Ints, kernel
+from dejadit.decoding.candidates import IMPOSSIBLE, possible
 from dejadit.decoding.request import NextToken
 from dejadit.methods.recall import row_features, state_features, term_features
-from dejadit.methods.recall.evidence import NO_EVIDENCE, UnitEvidence, unpack
+from dejadit.methods.recall.evidence import unpack
 from dejadit.methods.recall.features import FEATURE, FEATURES, TOKEN_KIND
 from dejadit.methods.recall.scan import recall_tokens, scan_states, states_with
 from dejadit.methods.recall.states import UnitStates
@@ -48,17 +48,23 @@ class Describer:
 
     def __call__(self, step: NextToken) -> Described:
         rows = _Rows(
-            ints([e.handle if isinstance(e, UnitEvidence) else NO_EVIDENCE for e in step.evidence]),
-            joined(output.tokens for output in step.outputs),
-            joined(output.alignment for output in step.outputs),
-            starts_of([len(output.tokens) for output in step.outputs]),
+            step.sentences["evidence"][step.owners],
+            step.history.values,
+            step.alignment,
+            step.history.starts,
             step.attention,
             self._states.standardise(step.keys),
             *(step.logits, step.totals, step.tokens, step.scores),
         )
         shape = (len(step.tokens), step.tokens.shape[1] + _NEAREST + _TERMS)
-        features = np.zeros((*shape, FEATURES), np.float32)
-        return Described(*_describe(rows, self._kinds, features.view(FEATURE)[..., 0]), features)
+        found = Described(
+            np.zeros(shape, np.int64),
+            np.full(shape, IMPOSSIBLE, np.float32),
+            np.full(shape, -1, np.int64),
+            np.zeros((*shape, FEATURES), np.float32),
+        )
+        _describe(rows, self._kinds, *found[:3], found.features.view(FEATURE)[..., 0])
+        return found
 
 
 def _token_kinds(tokenizer: Tokenizer) -> Array:
@@ -72,12 +78,11 @@ def _token_kinds(tokenizer: Tokenizer) -> Array:
 
 
 @kernel
-def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats, Ints]:
-    own = rows.tokens.shape[1]
-    tokens = np.zeros(features.shape, np.int64)
-    scores = np.full(features.shape, IMPOSSIBLE, np.float32)
-    support = np.full(features.shape, -1, np.int64)
+def _describe(
+    rows: _Rows, kinds: Array, tokens: Ints, scores: Floats, support: Ints, features: Array
+) -> None:
     for row, lines in enumerate(features):
+        own = possible(rows.scores[row])
         for i in range(own):
             tokens[row, i], scores[row, i] = rows.tokens[row, i], rows.scores[row, i]
         if not rows.handles[row, 0]:
@@ -113,16 +118,19 @@ def _describe(rows: _Rows, kinds: Array, features: Array) -> tuple[Ints, Floats,
                 if not is_close and line.pull > _PULLED:
                     support[row, i] = scan.units[urgent]
         row_features.rivals(lines[:used])
-    return tokens, scores, support
 
 
 @kernel
 def _score(scores: Floats, tokens: Ints, logits: Logits, row: int, total: float) -> Floats:
     """Fills in log-probabilities, and returns logits. `total` may lack a recalled token's."""
     values = np.empty(len(scores), np.float32)
+    peak, mass = np.float32(IMPOSSIBLE), np.float32(0)
     for i in range(len(scores)):
         values[i] = logit(logits, row, tokens[i])
-    peak = values.max()
-    total = max(total, peak + np.log(np.exp(values - peak).sum()))
-    scores[:] = np.maximum(values - total, -60)
+        peak = max(peak, values[i])
+    for value in values:
+        mass += np.exp(value - peak)
+    total = max(total, peak + np.log(mass))
+    for i in range(len(scores)):
+        scores[i] = max(values[i] - total, -60)
     return values

@@ -5,6 +5,7 @@ differences plainly show, as a new word that attends to the changed one. For the
 translates the input alone. Its words that depend on the change must then be in the output too.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -23,6 +24,8 @@ from dejadit.methods.recall.unit_words import SURE, UnitWord, Word, are_alike, t
 from dejadit.text.stems import bare, content_stems, root, stem
 from dejadit.text.words import WORD, whole_word
 
+_WORD = regex.compile(rf"%[a-zA-Z]{{1,3}}\b|{WORD.pattern}", regex.V1)
+_IDENTIFIER = regex.compile(r"\w+[\p{Lu}_]\w*")
 _MOST_SCORED, _MOST_PLACES = 3, 30
 _SHORTEST = 4  # Letters. A shorter word cannot just take another's place.
 # A word's log-probability for the input, less that with the change undone.
@@ -33,12 +36,11 @@ class Difference(NamedTuple):
     new: str  # The input's word, if it has one here.
     old: str  # The unit's.
     undone: str  # The input with the unit's word.
-    place: int  # Among the input's words.
 
 
 def differences(text: str, other: str) -> list[Difference]:
-    """Word by word. Numbers and marks have guards of their own."""
-    ours, theirs = list(WORD.finditer(text)), WORD.findall(other)
+    """Word by word. Numbers, marks and placeholders have guards of their own."""
+    ours, theirs = list(_WORD.finditer(text)), _WORD.findall(other)
     spans, found = [*(word.span() for word in ours), (len(text), len(text))], []
     for edit in Levenshtein.editops([w[0].lower() for w in ours], [w.lower() for w in theirs]):
         new = "" if edit.tag == "insert" else ours[edit.src_pos][0]
@@ -46,7 +48,7 @@ def differences(text: str, other: str) -> list[Difference]:
         start = spans[edit.src_pos][0]
         undone = text[:start] + (old if new else f" {old} ") + text[start + len(new) :]
         if new.isalpha() or old.isalpha():
-            found.append(Difference(new, old, " ".join(undone.split()), edit.src_pos))
+            found.append(Difference(new, old, " ".join(undone.split())))
     return found
 
 
@@ -55,6 +57,10 @@ def _replaced(
 ) -> tuple[str, str]:
     source = regex.sub(whole_word(difference.old), difference.new, texts[0], count=1)
     return source, regex.sub(whole_word(stale), word, texts[1])
+
+
+def _translating(language: str, unit: Stored, word: str) -> list[UnitWord]:
+    return translating(unit, word_id(stem(word, language)))
 
 
 class Contrast:
@@ -74,35 +80,61 @@ class Contrast:
         self._stems, attended = set(sources["stem"].tolist()), sources["id"][list(output.alignment)]
         # Each word of the output, with the source words that it attended to.
         self._said = {output.tokens[a:b]: attended[a:b] for a, b in self._spans(output.tokens)}
+        self._stale: dict[Difference, set[Word]] = {}
+        self._translating = functools.cache(functools.partial(_translating, codec.languages.source))
 
     def doubtful(self, found: Sequence[Difference]) -> list[Difference]:
-        return [each for each in found if self._kept(each) or not self._shows(each)][:_MOST_SCORED]
+        """Those that do not plainly show, or that leave a word of the unit's without a cause."""
+        found = [each for each in found if not self._is_copied(each)]
+        found = [each for each in found if self._kept(each) or not self._shows(each)][:_MOST_SCORED]
+        self._find_stale([each for each in found if self._shows(each)])
+        return [each for each in found if self._stale.get(each, True)]
 
     def hidden(
         self, found: Sequence[Difference], request: Request, alone: Output
     ) -> dict[Difference, str]:
         """Those that the output hides, each with the word for it in `alone`, the model's own."""
         plain, said = (self._codec.text(each.tokens).lower() for each in (alone, self._output))
-        hidden, best = set(), {}
-        for difference, gains in zip(found, self._gains(request, alone.tokens, found), strict=True):
-            words = sorted((w for w in gains if gains[w] > _DEPENDENT), key=gains.__getitem__)[-2:]
-            best[difference] = self._codec.text(words[-1]) if words else ""
-            if words and not (self._shows(difference) or any(self._is_in(w, said) for w in words)):
-                hidden.add(difference)
-        kept = {d: [w for w in self._kept(d) if not self._is_in(w, plain)] for d in found}
-        if suspects := [each for each in found if kept[each] and each not in hidden]:
-            scored = zip(
-                suspects, self._gains(self._request, self._output.tokens, suspects), strict=True
-            )
-            hidden.update(d for d, gains in scored if any(gains[w] < _STALE for w in kept[d]))
-        return {each: best[each] for each in found if each in hidden}
+        dependent: dict[Difference, list[Word]] = {}
+
+        def find_dependent(wanted: Iterable[Difference]) -> None:
+            new = [each for each in wanted if each not in dependent]
+            for each, gains in zip(new, self._gains(request, alone, new), strict=True):
+                words = (word for word in gains if gains[word] > _DEPENDENT)
+                dependent[each] = sorted(words, key=gains.__getitem__)[-2:]
+
+        if not all(self._is_in(alone.tokens[a:b], said) for a, b in self._spans(alone.tokens)):
+            find_dependent(each for each in found if not self._shows(each))
+        hidden = {
+            d for d, own in dependent.items() if own and not any(self._is_in(w, said) for w in own)
+        }
+        kept = {d: {w for w in self._kept(d) if not self._is_in(w, plain)} for d in found}
+        self._find_stale(suspects := [each for each in found if kept[each] and each not in hidden])
+        hidden.update(each for each in suspects if kept[each] & self._stale[each])
+        find_dependent(in_order := [each for each in found if each in hidden])
+        return {d: self._codec.text(dependent[d][-1]) if dependent[d] else "" for d in in_order}
+
+    def _find_stale(self, found: Sequence[Difference]) -> None:
+        """For each, the kept words that the change makes less likely."""
+        new, tokens = [each for each in found if each not in self._stale], self._output.tokens
+        kept = {word for each in new for word in self._kept(each)}
+        length = max((b for a, b in self._spans(tokens) if tokens[a:b] in kept), default=0)
+        scored = self._gains(self._request, self._output._replace(tokens=tokens[:length]), new)
+        for each, gains in zip(new, scored, strict=True):
+            self._stale[each] = {word for word in self._kept(each) if gains[word] < _STALE}
+
+    def _is_copied(self, difference: Difference) -> bool:
+        """One name has taken the place of another, as it stands."""
+        said, names = self._codec.text(self._output.tokens), difference[:2]
+        are_names = all(map(_IDENTIFIER.fullmatch, names))
+        return are_names and difference.new in said and difference.old not in said
 
     def mended(
         self, texts: tuple[str, str], hidden: Mapping[Difference, str]
     ) -> tuple[str, str] | None:
         """The nearest unit's texts with the input's words, where each simply replaces another."""
         (source, target), language = texts, self._codec.languages.source
-        scored = self._gains(self._request, self._output.tokens, list(hidden))
+        scored = self._gains(self._request, self._output, list(hidden))
         for (difference, plain), gains in zip(hidden.items(), scored, strict=True):
             if plain and not difference.old and len(hidden) == 1:
                 return self._with_added(texts, difference, plain)
@@ -186,15 +218,15 @@ class Contrast:
         known = (each for unit in self._units for each in self._translating(unit, difference.new))
         return any(are_alike(each.word, own) for each in known for own in novel)
 
-    def _translating(self, unit: Stored, word: str) -> list[UnitWord]:
-        return translating(unit, word_id(stem(word, self._codec.languages.source)))
-
     def _gains(
-        self, request: Request, tokens: Word, found: Sequence[Difference]
+        self, request: Request, output: Output, found: Sequence[Difference]
     ) -> list[dict[Word, float]]:
-        requests = [request, *(self._codec.with_text(request, each.undone) for each in found)]
+        if not found:
+            return []
+        requests, tokens = [self._codec.with_text(request, d.undone) for d in found], output.tokens
         view = along(self._codec, requests, [tokens] * len(requests))
-        own, *others = scores_of(view, tokens * len(requests)).reshape(len(requests), -1)
+        others = scores_of(view, tokens * len(requests)).reshape(len(requests), -1)
+        own = np.array(output.own_scores[: len(tokens)])
         spans = self._spans(tokens)
         return [
             {tokens[a:b]: float((own - other)[a:b].sum()) for a, b in spans} for other in others

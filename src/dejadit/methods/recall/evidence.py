@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, pointer, starts_of
+from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, part, pointer, starts_of
 from dejadit.decoding.request import Evidence
+from dejadit.methods.recall.features import FEATURES
 from dejadit.methods.recall.senses import SENSE_COUNT, weigh_claims
 from dejadit.methods.recall.source_words import SOURCE_WORD
 from dejadit.methods.recall.states import LINK_COUNT, STATE, Stored
 from dejadit.methods.recall.weights import GateWeights
 
 MAX_UNITS = 31  # A set of units is a bit for each.
-NO_EVIDENCE = (0,) * 10
 _EXTRAS = 6
 
 # A target that does not translate its source has low logits, and little attention to any word.
@@ -62,7 +62,7 @@ class UnitEvidence(Evidence):
         words: Array,
         weights: GateWeights,
     ) -> None:
-        self.weights = weights
+        self._weights = weights
         states = np.frombuffer(bytearray().join(unit.states for unit in units), STATE)
         keys = np.frombuffer(b"".join(unit.keys for unit in units), np.uint8)
         sources = np.frombuffer(b"".join(unit.words for unit in units), SOURCE_WORD)
@@ -72,12 +72,25 @@ class UnitEvidence(Evidence):
         held = _compare_words(table, states, sources, starts, words)
         self._facts = Facts(states, keys.reshape(len(states), -1), table, held, ints(copy))
         addresses = (array.ctypes.data for array in self._facts)
-        self.handle = (*addresses, *self._facts.keys.shape, len(table), len(held), len(copy))
+        sizes = (*self._facts.keys.shape, len(table), len(held), len(copy))
+        layers = (*(layer.ctypes.data for layer in weights), *(w.shape[1] for w in weights[:2]))
+        self.handle = (*addresses, *sizes, *layers)
 
 
-@kernel
+@part
+def unpack_weights(handle: Ints) -> GateWeights:
+    first_at, second_at, last_at, inner, outer = handle[10:]
+    return GateWeights(
+        numba.carray(pointer(first_at), (FEATURES + 1, inner), np.float32),
+        numba.carray(pointer(second_at), (inner + 1, outer), np.float32),
+        numba.carray(pointer(last_at), (outer + 1, 1), np.float32),
+    )
+
+
+@part
 def unpack(handle: Ints) -> Facts:
-    states_at, keys_at, units_at, words_at, copy_at, states, width, units, words, copied = handle
+    states_at, keys_at, units_at, words_at, copy_at = handle[:5]
+    states, width, units, words, copied = handle[5:10]
     return Facts(
         numba.carray(pointer(states_at), states, STATE),
         numba.carray(pointer(keys_at), (states, width), np.uint8),

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, count_of, insert_ranked, ints, kernel
-from dejadit.decoding.candidates import IMPOSSIBLE, Candidates
+from dejadit.arrays import Floats, Ints, kernel
+from dejadit.decoding.candidates import Candidates, possible
 from dejadit.decoding.request import NextToken
-from dejadit.methods.recall.describing import Described, Describer
-from dejadit.methods.recall.evidence import UnitEvidence
-from dejadit.methods.recall.weights import GateWeights
+from dejadit.methods.recall.describing import Describer
+from dejadit.methods.recall.evidence import unpack_weights
 
 
 class Gate:
@@ -16,10 +15,13 @@ class Gate:
 
     def __call__(self, step: NextToken) -> Candidates:
         described = self._describer(step)
-        rows = {n: e for n, e in enumerate(step.evidence) if isinstance(e, UnitEvidence)}
-        for weights in {id(e.weights): e.weights for e in rows.values()}.values():
-            _gate(described, weights, ints([n for n, e in rows.items() if e.weights is weights]))
-        return _ranked(described)
+        scores = described.scores.copy()
+        _gate(scores, described.features, step.sentences["evidence"][step.owners])
+        order = np.argsort(-scores, axis=1, kind="stable")
+        ranked = order + np.arange(len(order))[:, None] * order.shape[1]
+        tokens, own_scores, support = (each.take(ranked) for each in described[:3])
+        imposed = (order > 0) & (support >= 0)
+        return Candidates(tokens, scores.take(ranked), own_scores, support, imposed)
 
 
 @kernel
@@ -35,34 +37,22 @@ def _layer(inputs: Floats, weights: Floats, outputs: Floats) -> None:
 
 
 @kernel
-def _gate(described: Described, weights: GateWeights, rows: Ints) -> None:
+def _gate(scores: Floats, features: Floats, handles: Ints) -> None:
     """Change each row's scores in place, to a softmax over its candidates and all other tokens."""
-    inner = np.empty(weights.first.shape[1], np.float32)
-    outer = np.empty(weights.second.shape[1], np.float32)
-    for row in rows:
-        scores = described.scores[row, : count_of(described.scores[row] > IMPOSSIBLE / 2, True)]
-        rest = max(1 - np.exp(scores).sum(), 1e-6)
-        for i in range(len(scores)):
-            _layer(described.features[row, i], weights.first, inner)
-            _layer(inner, weights.second, outer)
-            scores[i] += (outer * weights.last[:-1, 0]).sum() + weights.last[-1, 0]
-        scores -= np.float32(np.log(np.exp(scores.astype(np.float64)).sum() + rest))
-
-
-@kernel
-def _ranked(described: Described) -> Candidates:
-    count, width = described.tokens.shape
-    tokens, support = np.zeros((count, width), np.int64), np.full((count, width), -1, np.int64)
-    scores = np.full((count, width), IMPOSSIBLE, np.float32)
-    order, imposed = np.zeros(width, np.int64), np.zeros((count, width), np.bool_)
-    for row in range(count):
-        used = count_of(described.scores[row] > IMPOSSIBLE / 2, True)
-        for i in range(used):
-            insert_ranked(order, scores[row], i, described.scores[row, i])
-        for rank, i in enumerate(order[:used]):
-            tokens[row, rank], support[row, rank] = (
-                described.tokens[row, i],
-                described.support[row, i],
-            )
-            imposed[row, rank] = i > 0 and support[row, rank] >= 0
-    return Candidates(tokens, scores, support, imposed)
+    for row in range(len(scores)):
+        if not handles[row, 0]:
+            continue
+        first, second, last = unpack_weights(handles[row])
+        inner, outer = np.empty(len(second) - 1, np.float32), np.empty(len(last) - 1, np.float32)
+        count, rest, mass = possible(scores[row]), 1.0, 0.0
+        for i in range(count):
+            rest -= np.exp(scores[row, i])
+            _layer(features[row, i], first, inner)
+            _layer(inner, second, outer)
+            change = last[-1, 0]
+            for j in range(len(outer)):
+                change += outer[j] * last[j, 0]
+            scores[row, i] += change
+            mass += np.exp(np.float64(scores[row, i]))
+        for i in range(count):
+            scores[row, i] -= np.log(mass + max(rest, 1e-6))

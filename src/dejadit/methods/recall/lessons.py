@@ -11,6 +11,7 @@ from dejadit.arrays import ints
 from dejadit.decoding.candidates import IMPOSSIBLE
 from dejadit.decoding.request import NextToken
 from dejadit.decoding.scoring import along
+from dejadit.decoding.sentences import table_of
 from dejadit.decoding.workers import core_count
 from dejadit.iterables import chunks
 from dejadit.methods.recall.fitting import Lessons
@@ -70,7 +71,7 @@ def _lessons(
             view = views[request.skip] = views.get(request.skip) or along(
                 codec, [request], [target]
             )
-            seen = recall.describer(view._replace(evidence=[request.evidence] * len(target)))
+            seen = recall.describer(view._replace(sentences=table_of([request])))
             right = (seen.tokens == ints(target)[:, None]) & (seen.scores > IMPOSSIBLE / 2)
             goal = right.astype(np.float32) if related else np.exp(seen.scores)
             yield Lessons(seen.features.astype(np.float16), seen.scores, goal)

@@ -28,7 +28,7 @@ class GateWeights(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> "GateWeights":
         with np.load(path) as file:
-            return cls(*(file[name] for name in cls._fields))
+            return cls(*(np.ascontiguousarray(file[name], np.float32) for name in cls._fields))
 
     @classmethod
     @functools.cache

@@ -7,7 +7,7 @@ import itertools
 
 import numpy as np
 
-from dejadit.arrays import Floats
+from dejadit.arrays import Floats, Ragged
 from dejadit.models.prepare.sketch import SMALLEST_VOCABULARY, sketch_graph
 from dejadit.models.runtime.model import Calibration, TransformerModel
 from dejadit.models.runtime.output_layer import OutputWeights
@@ -47,11 +47,11 @@ def _generate(model: TransformerModel, random: np.random.Generator) -> Floats:
         states = roots = runner.encode(
             [[*a.source, *_sentence(pieces, random, len(pieces), 10), tokenizer.end] for a in asked]
         )
-        fed = [[model.start, *each.target] for each in asked]
+        fed = Ragged.of([[model.start, *each.target] for each in asked])
         for _ in range(_GENERATED_LENGTH):
-            advance = runner.advance(states, fed)
-            logits = runner.logits(advance, np.cumsum(list(map(len, fed))) - 1)
-            states, fed = advance.states, runner.shortlist(logits)[:, :1].tolist()
+            advance, lasts = runner.advance(states, fed), fed.starts[1:] - 1
+            logits, states = runner.logits(advance, lasts), advance.states[lasts]
+            fed = Ragged.of(runner.shortlist(logits)[:, :1].tolist())
             inputs.append(logits.inputs)
         runner.release(roots)
     return random.permutation(np.concatenate(inputs))

@@ -101,8 +101,8 @@ class Graph:
 def _largest_pairs(weight: Floats) -> Floats:
     """For each line, the most that two neighbours can add up to.
 
-    x86 without VNNI adds the products of each two neighbours in 16 bits. They cannot overflow if the
-    two weights sum to 128 at most. Large weights are seldom neighbours, so that costs little.
+    x86 without VNNI adds the products of each two neighbours in 16 bits. They cannot overflow if
+    the two weights sum to 128 at most. Large weights are seldom neighbours, so that costs little.
     """
     even, odd = weight[:, :-1:2], weight[:, 1::2]
     return np.maximum(np.abs(weight).max(axis=1), np.abs(even + odd).max(axis=1, initial=0))  # type: ignore[no-any-return]

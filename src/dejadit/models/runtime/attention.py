@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, kernel, prefetch
-from dejadit.models.runtime.stacks import AttentionScope
+from dejadit.models.runtime.slots import AttentionScope
 
 _AHEAD = 6  # Slots between a prefetch and its use.
 
@@ -33,8 +33,12 @@ class _Layer(NamedTuple):
 
 class Pool:
     def __init__(self, layers: int, heads: int, head_size: int, kind: type[np.generic]) -> None:
-        self._store, self._attend = _store_kernel(head_size), _attend_kernel(heads, head_size)
-        self._largest = np.float32(np.iinfo(kind).max if issubclass(kind, np.integer) else 1)
+        rounds = kind is np.int8
+        self._store, self._attend = (
+            _store_kernel(head_size, rounds),
+            _attend_kernel(heads, head_size),
+        )
+        self._largest = np.float32(127 if rounds else 1)
         empty = _Layer(
             np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
         )
@@ -66,25 +70,29 @@ class Pool:
 
 # Each kernel is compiled for one shape of heads, so that its innermost loops unroll completely.
 @functools.cache
-def _store_kernel(size: int) -> Callable[..., None]:
+def _store_kernel(size: int, rounds: bool) -> Callable[..., None]:
     @kernel
     def store(
         values: Array, scales: Floats, slots: Ints, projected: Floats, column: int, largest: float
     ) -> None:
-        heads = values.shape[2]
-        half = np.float32(0.5 if largest > 1 else 0)  # Integer types round; float32 stays exact.
-        for token, slot in enumerate(slots):
-            parts = projected[token, column : column + 2 * heads * size].reshape(2, heads, size)
-            for part in range(2):
-                for head in range(heads):
-                    peak = np.float32(1e-20)
+        bits = projected.view(np.int32)
+        for token in range(len(slots)):
+            slot = np.uint64(slots[token])
+            for side in range(2):
+                for head in range(values.shape[2]):
+                    start = np.uint64(column + (side * values.shape[2] + head) * size)
+                    highest = np.int32(0)  # Magnitudes order as their bits do, which vectorises.
                     for i in range(size):
-                        peak = max(peak, abs(parts[part, head, i]))
-                    scales[slot, part, head] = peak / largest
-                    factor = largest / peak
+                        magnitude = np.int32(bits[token, start + np.uint64(i)] & 0x7FFFFFFF)
+                        highest = max(highest, magnitude)
+                    peak = max(np.int32(highest).view(np.float32), np.float32(1e-20))
+                    scales[slot, side, head], factor = peak / largest, largest / peak
                     for i in range(size):
-                        value = parts[part, head, i] * factor
-                        values[slot, part, head, i] = value + (half if value > 0 else -half)
+                        value = projected[token, start + np.uint64(i)] * factor
+                        if rounds:
+                            values[slot, side, head, i] = np.int32(np.rint(value))
+                        else:
+                            values[slot, side, head, i] = value
 
     return store
 

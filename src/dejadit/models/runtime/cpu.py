@@ -9,9 +9,9 @@ from dejadit.arrays import Array, Floats, Ints
 from dejadit.models.runtime.attention import Pool, Probe
 from dejadit.models.runtime.output_layer import shortlists
 from dejadit.models.runtime.sessions import Stage, signed_weights_overflow
-from dejadit.models.runtime.slots import Slots
+from dejadit.models.runtime.slots import AttentionScope, Slots
 from dejadit.models.runtime.sparse import relu_product
-from dejadit.models.runtime.stacks import AttentionScope, LoadedStack
+from dejadit.models.runtime.stacks import LoadedStack
 
 _SCORED_AT_ONCE = 40  # Lines. The scores of more would not stay in the cache.
 _SLOTS = 12_288  # Room for a full batch. A slot takes no memory until it is used.

@@ -8,8 +8,8 @@ import numpy as np
 
 from dejadit.arrays import Array, Floats, Ints
 from dejadit.models.runtime.sessions import gpu_session, ort
-from dejadit.models.runtime.slots import Slots
-from dejadit.models.runtime.stacks import AttentionScope, LoadedStack
+from dejadit.models.runtime.slots import AttentionScope, Slots
+from dejadit.models.runtime.stacks import LoadedStack
 
 _SLOTS = 32_768
 

@@ -1,14 +1,13 @@
-"""What the decoding loop needs from any model. A row's state is opaque to it."""
+"""What the decoding loop needs from any model. A state is a number that the runner knows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
-from dejadit.arrays import Floats, Ints
+from dejadit.arrays import Floats, Ints, Ragged
 from dejadit.models.runtime.output_layer import Logits
 
 Precision = Literal["int8", "float32", "half"]  # Half is for a GPU; float32 is for tests.
-State = Any  # Never changed in place, so beams fork by sharing one.
 Tokens = Sequence[int]
 
 
@@ -16,7 +15,7 @@ Tokens = Sequence[int]
 class DecoderOutput:
     """The result of feeding tokens. Arrays have a line for each token fed, row after row."""
 
-    states: list[State]
+    states: Ints  # After each token. None ever changes, so rows fork or go back by sharing one.
     hidden: Floats
     keys: Floats  # The input of the last feed-forward block, which recall compares.
     attention: Floats  # [mixture, token, source position]. The first mixture aligns words.
@@ -25,12 +24,10 @@ class DecoderOutput:
 class Runner(Protocol):
     """One worker's use of a model."""
 
-    def encode(
-        self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()
-    ) -> list[State]:
+    def encode(self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()) -> Ints:
         """`matches` has each source's match targets, for a model that reads them."""
 
-    def advance(self, states: Sequence[State], tokens: Sequence[Tokens]) -> DecoderOutput:
+    def advance(self, states: Ints, tokens: Ragged) -> DecoderOutput:
         """Feed each row any number of tokens in one pass."""
 
     def logits(self, advance: DecoderOutput, lines: Ints) -> Logits: ...
@@ -38,8 +35,5 @@ class Runner(Protocol):
     def shortlist(self, logits: Logits) -> Ints:
         """For each line, the tokens that are worth scoring exactly."""
 
-    def rewind(self, state: State, tokens: int) -> State:
-        """The state before the last `tokens` tokens were fed."""
-
-    def release(self, states: Sequence[State]) -> None:
-        """End these sentences, with every state that descends from their sources."""
+    def release(self, roots: Ints) -> None:
+        """End the sentences that `encode` gave these states, with all that descend from them."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from dejadit.arrays import Floats, joined, starts_of
+from dejadit.arrays import Floats, Ragged, joined, starts_of
 from dejadit.iterables import weighed_chunks
 from dejadit.models.runtime.interface import DecoderOutput, Runner, Tokens
 from dejadit.models.runtime.output_layer import logits_of
@@ -109,7 +109,7 @@ class NeuralModel(Model):
         except IndexError:
             runner = self.runner()
         states = runner.encode([source for source, _ in pairs])
-        advance = runner.advance(states, [[self.start, *target[:-1]] for _, target in pairs])
+        advance = runner.advance(states, Ragged.of([[self.start, *t[:-1]] for _, t in pairs]))
         runner.release(states)
         yield runner, advance
         self._idle.append(runner)
@@ -135,4 +135,4 @@ class LstmModel(NeuralModel):
         self._runner = RecurrentRunner(folder)
 
     def runner(self) -> Runner:
-        return self._runner
+        return self._runner.for_worker()

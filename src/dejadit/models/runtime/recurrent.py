@@ -1,13 +1,15 @@
-"""Running a prepared LSTM. It keeps nothing between calls, so all workers share one."""
+"""Running a prepared LSTM."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, ints, starts_of
+from dejadit.arrays import Floats, Ints, Ragged, ints
 from dejadit.models.runtime.interface import DecoderOutput, Tokens
+from dejadit.models.runtime.numbered import Numbered
 from dejadit.models.runtime.output_layer import Logits, OutputWeights, shortlists
 from dejadit.models.runtime.sessions import Stage, signed_weights_overflow
 
@@ -17,7 +19,6 @@ class _State(NamedTuple):
     keys: Floats
     layers: Floats  # Each layer's hidden vector and cell.
     attentional: Floats  # Fed back with the next word.
-    previous: "_State | None" = None
 
 
 class RecurrentRunner:
@@ -33,33 +34,42 @@ class RecurrentRunner:
             for name in ("source_embeddings", "target_embeddings", "score")
         )
 
-    def encode(
-        self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()
-    ) -> list[_State]:
+        self._states = Numbered[_State]()
+
+    def for_worker(self) -> "RecurrentRunner":
+        """With the same weights, and states of its own."""
+        runner = copy.copy(self)
+        runner._states = Numbered()
+        return runner
+
+    def encode(self, sources: Sequence[Tokens], matches: Sequence[Sequence[Tokens]] = ()) -> Ints:
         encoded = (self._encoder(self._source_embeddings[ints(source)]) for source in sources)
-        return [_State(h, keys, last[0], np.zeros_like(h[0])) for h, keys, last in encoded]
+        return self._states.roots(
+            _State(h, k, end[0], np.zeros_like(h[0])) for h, k, end in encoded
+        )
 
-    def advance(self, states: Sequence[_State], tokens: Sequence[Tokens]) -> DecoderOutput:
-        states, counts = list(states), ints(list(map(len, tokens)))
-        starts = starts_of(counts)
-        hidden = np.empty((starts[-1], len(states[0].attentional)), np.float32)
-        attention = np.zeros((1, starts[-1], max(len(s.source) for s in states)), np.float32)
+    def advance(self, states: Ints, tokens: Ragged) -> DecoderOutput:
+        last, counts, after = states.copy(), np.diff(tokens.starts), np.zeros_like(tokens.values)
+        given = [self._states[state] for state in states]
+        hidden = np.empty((len(after), len(given[0].attentional)), np.float32)
+        attention = np.zeros((1, len(after), max(len(s.source) for s in given)), np.float32)
         for step in range(counts.max()):
-            rows = np.flatnonzero(counts > step).tolist()
-            stepped = self._step([states[n] for n in rows], [tokens[n][step] for n in rows])
-            for n, (state, shares) in zip(rows, stepped, strict=True):
-                states[n], hidden[starts[n] + step] = state, state.attentional
-                attention[0, starts[n] + step, : len(shares)] = shares
-        return DecoderOutput(states, hidden, hidden, attention)
+            rows = np.flatnonzero(counts > step)
+            lines = tokens.starts[rows] + step
+            stepped = self._step([self._states[s] for s in last[rows]], tokens.values[lines])
+            for row, line, (state, shares) in zip(rows, lines, stepped, strict=True):
+                last[row] = after[line] = self._states.add(state, last[row])
+                hidden[line], attention[0, line, : len(shares)] = state.attentional, shares
+        return DecoderOutput(after, hidden, hidden, attention)
 
-    def _step(self, states: Sequence[_State], tokens: Tokens) -> list[tuple[_State, Floats]]:
-        fed = np.hstack([self._target_embeddings[ints(tokens)], [s.attentional for s in states]])
+    def _step(self, states: Sequence[_State], tokens: Ints) -> list[tuple[_State, Floats]]:
+        fed = np.hstack([self._target_embeddings[tokens], [s.attentional for s in states]])
         tops, queries, layers = self._decoder(fed, np.stack([state.layers for state in states]))
         shares = [self._attend(state, query) for state, query in zip(states, queries, strict=True)]
         contexts = [share @ state.source for share, state in zip(shares, states, strict=True)]
         (attentional,) = self._combine(np.hstack([contexts, tops]))
         return [
-            (_State(state.source, state.keys, layers[n], attentional[n], state), shares[n])
+            (_State(state.source, state.keys, layers[n], attentional[n]), shares[n])
             for n, state in enumerate(states)
         ]
 
@@ -75,10 +85,5 @@ class RecurrentRunner:
     def shortlist(self, logits: Logits) -> Ints:
         return shortlists(*self._output(logits.inputs))
 
-    def rewind(self, state: _State, tokens: int) -> _State:
-        for _ in range(tokens):
-            state = state.previous or state
-        return state
-
-    def release(self, states: Sequence[_State]) -> None:
-        pass
+    def release(self, roots: Ints) -> None:
+        self._states.release(roots)

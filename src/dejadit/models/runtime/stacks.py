@@ -1,23 +1,12 @@
 """A prepared Transformer's tables, and what a device must do with its stacks."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, joined
-from dejadit.models.runtime.interface import Tokens
-from dejadit.models.runtime.slots import Slots
-
-
-class AttentionScope(NamedTuple):
-    """What each query token attends to: `slots[first : first + visible]`."""
-
-    slots: Ints
-    first: Ints
-    visible: Ints
-    position: Ints  # Of the query in its own row, for the relative bias.
+from dejadit.arrays import Array, Floats, Ints
+from dejadit.models.runtime.slots import AttentionScope, Slots
 
 
 class LoadedStack:
@@ -32,8 +21,8 @@ class LoadedStack:
         self.positions = np.load(folder / f"{name}-positions.npy")
         self.bias = np.load(folder / f"{name}-bias.npy")
 
-    def embed(self, rows: Sequence[Tokens], positions: Ints) -> Floats:
-        hidden: Floats = self.embeddings[joined(rows)] * self._scale
+    def embed(self, tokens: Ints, positions: Ints) -> Floats:
+        hidden: Floats = self.embeddings[tokens] * self._scale
         return hidden + self.positions[positions] if len(self.positions) else hidden
 
 
@@ -56,7 +45,7 @@ class Device(Protocol):
         source: AttentionScope,
         mixtures: Floats,
     ) -> tuple[Floats, Floats, Floats]:
-        """An `Advance`'s hidden, keys and attention."""
+        """A `DecoderOutput`'s hidden, keys and attention."""
 
     def finish(self, hidden: Floats) -> Floats:
         """The output layer's input."""
