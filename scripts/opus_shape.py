@@ -4,7 +4,6 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import torch
 import transformers
@@ -53,14 +52,11 @@ def measure(arguments):
     tokens = list(map(codec.source_tokens, lines))
 
     def ours(batch):
-        plans = [SimpleNamespace(request=Request(source, LENGTH, LENGTH)) for source in batch]
-        decode_all(
-            plans,
-            BatchKind(codec.model, 1, None),
-            lambda plan: len(plan.request.source),
-            list,
-            lambda *_: None,
-        )
+        def decode(number):
+            yield Request(batch[number], LENGTH, LENGTH)
+
+        sizes = dict(enumerate(map(len, batch)))
+        decode_all(sizes, BatchKind(codec.model, 1, None), lambda own: list(map(decode, own)))
 
     def theirs(peer, batch):
         lengths = {"min_decoding_length": LENGTH, "max_decoding_length": LENGTH}

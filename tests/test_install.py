@@ -21,9 +21,10 @@ def lower_bounds():
 
 def test_a_package_that_cannot_keep_its_kernels_still_runs(home):
     """Numba looks for a folder to write to through its locators, of which none finds one here."""
-    code = "import dejadit.arrays as a; print(a.count_of(a.ints([1, 1]), 1))"
+    code = "from dejadit.models.runtime.sparse import np, relu_product as f\n"
+    code += "x = np.ones((1, 1), 'f'); print(f(x + 1, x).item())"
     only_named = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
-    assert subprocess.check_output([sys.executable, "-c", code], env=only_named) == b"2\n"
+    assert subprocess.check_output([sys.executable, "-c", code], env=only_named) == b"2.0\n"
     assert list((home / "kernels").rglob("*.nbi"))
 
 

@@ -96,7 +96,7 @@ def starts_of(lengths: Any) -> Ints:
     return starts
 
 
-@kernel
+@part
 def fast_exp(x: np.float32) -> np.float32:
     """exp(x) for x <= 0, within 1e-5. Unlike libm's, it vectorises."""
     x = max(x, np.float32(-40)) * np.float32(1 / 32)
@@ -108,7 +108,7 @@ def fast_exp(x: np.float32) -> np.float32:
     return y
 
 
-@kernel
+@part
 def insert_ranked(items: Ints, scores: Floats, item: int, score: float) -> None:
     """Put an item into a falling ranking, in place of the last one."""
     rank = len(items) - 1
@@ -118,12 +118,21 @@ def insert_ranked(items: Ints, scores: Floats, item: int, score: float) -> None:
     items[rank], scores[rank] = item, score
 
 
-@kernel
+@part
 def count_of(values: Array, value: int) -> int:
     count = 0
     for other in values:
         count += other == value
     return count
+
+
+@part
+def largest(values: Array) -> Any:
+    """Numba takes half a second to compile each use of NumPy's."""
+    best = values[0]
+    for value in values:
+        best = max(best, value)
+    return best
 
 
 def joined(rows: Iterable[Iterable[int]]) -> Ints:

@@ -18,6 +18,7 @@ from dejadit.formats.sensitive import Rule, read_rules
 from dejadit.guards.checker import Checker
 from dejadit.memory.glossary import Glossary
 from dejadit.memory.memory import Memory, form_in_use, nearest_first
+from dejadit.memory.unit import Unit
 from dejadit.methods.base import Method
 from dejadit.methods.choice import choose_method, method_name
 from dejadit.methods.recall.warming import WarmReport, warm
@@ -30,7 +31,7 @@ from dejadit.result import Result
 from dejadit.text.languages import Languages, normalise
 from dejadit.text.segment import Segment, as_segment
 from dejadit.text.terms import TermFinder
-from dejadit.translation import proof
+from dejadit.translation import compiling, proof
 from dejadit.translation.engine import Engine
 from dejadit.translation.interface import SentenceTranslator
 from dejadit.translation.ladder import Ladder
@@ -83,6 +84,7 @@ class Translator:
     @functools.cached_property
     def route(self) -> Route:
         """The default model is fetched only when a sentence needs it."""
+        compiling.start(bool(self.memories or self.hints) and self.options.method != "plain")
         given = self._model() if callable(self._model) else self._model
         precision = self.options.precision
         if given is None:
@@ -107,6 +109,7 @@ class Translator:
     @functools.cached_property
     def method(self) -> Method:
         name, memories = self._method_name(), [*self.memories, *self.hints]
+        compiling.wait()
         is_chosen = memories and name == "recall" and self.options.method == "auto"
         if is_chosen and (failure := proof.failure(self.codec, [proof.FOLLOWS])):
             _log.warning("%s, so only exact matches are used.", failure)
@@ -225,8 +228,11 @@ class Translator:
     def warm(self) -> list[WarmReport]:
         """Compute now what recall would otherwise compute when it first uses each unit."""
         method_name(self.codec.model, "recall")
-        shown = FirstLeg(self.route.first).units if self.route.first else None
-        return [warm(memory, self.codec, shown) for memory in self.memories]
+        return [warm(memory, self.codec, self.as_read) for memory in self.memories]
+
+    def as_read(self, memory: Memory, units: list[Unit]) -> list[Unit]:
+        """The units as the model that writes the target reads them."""
+        return FirstLeg(self.route.first).units(memory, units) if self.route.first else units
 
     def term_count(self) -> int:
         return len(self._finder[1]) if self._finder else 0

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -237,3 +238,21 @@ def test_a_job_whose_file_is_cut_differently_after_an_upgrade_keeps_peoples_work
     wait_until(lambda: api.get(f"/api/jobs/{job}").json()["state"] == "done")
     lines = api.get(f"/api/jobs/{job}/result").text.splitlines()
     assert (lines[0], lines[2:]) == ("Hauptabsperrhahn schließen.", ["Text 2."])
+
+
+def test_a_memory_in_use_is_warmed_in_the_background_and_leaves_nothing_when_deleted(
+    server, key, tmp_path
+):
+    memory = Memory.open("pumps", tenant=tmp_path.name)
+    for n in range(40):
+        memory.add(f"Zimmer {n}", f"Stube {n}")
+
+    def cached():
+        with closing(sqlite3.connect(server.home / "states.db")) as states:
+            query = "SELECT count(*) FROM states WHERE scope = ?"
+            return states.execute(query, [memory.states.scope]).fetchone()[0]
+
+    translated(server.client(key), "Clean the filter every 90 days.")
+    wait_until(lambda: cached() >= len(memory))
+    assert server.client(key).delete("/api/memories/pumps").is_success
+    assert cached() == 0

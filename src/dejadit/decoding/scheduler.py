@@ -220,6 +220,10 @@ if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
     os.register_at_fork(after_in_child=_new_lanes)
 
 
+def is_idle() -> bool:
+    return not any(lane.busy for lane in _lanes)
+
+
 def decode_all(
     sizes: Mapping[_Item, int],
     kind: BatchKind,

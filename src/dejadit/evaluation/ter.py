@@ -6,7 +6,7 @@ are Tercom's, and a test holds the two equal.
 
 import numpy as np
 
-from dejadit.arrays import Array, Ints, kernel
+from dejadit.arrays import Array, Ints, kernel, part
 
 _LONGEST_SHIFT, _FARTHEST_SHIFT, _BAND, _MOST_TRIALS = 10, 50, 25, 1000
 _OUTSIDE = 1 << 20
@@ -32,7 +32,7 @@ def count_edits(output: Ints, reference: Ints) -> int:
         output, shifts = _shifted(output, -best[2], best[1], -best[3]), shifts + 1
 
 
-@kernel
+@part
 def _fill(output: Ints, reference: Ints, costs: Array) -> int:
     """The edit distance, within a band around the diagonal."""
     slope = len(reference) / len(output)
@@ -51,7 +51,7 @@ def _fill(output: Ints, reference: Ints, costs: Array) -> int:
     return int(costs[-1, -1])
 
 
-@kernel
+@part
 def _trace(output: Ints, reference: Ints, costs: Array) -> tuple[Ints, Array, Array]:
     """The output place after each reference word (from -1 on), and which words are wrong."""
     after = np.zeros(len(reference) + 1, np.int64)
@@ -68,7 +68,7 @@ def _trace(output: Ints, reference: Ints, costs: Array) -> tuple[Ints, Array, Ar
     return after, wrong, missed
 
 
-@kernel
+@part
 def _shifts_to_try(
     output: Ints, reference: Ints, costs: Array, most: int
 ) -> list[tuple[int, int, int]]:
@@ -89,7 +89,7 @@ def _shifts_to_try(
     return found
 
 
-@kernel
+@part
 def _shifted(words: Ints, start: int, length: int, place: int) -> Ints:
     rest = np.concatenate((words[:start], words[start + length :]))
     place -= length if place > start + length else 0

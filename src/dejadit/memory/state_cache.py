@@ -75,6 +75,12 @@ class StateCache:
 
         self._attempt(write)
 
+    def used_share(self) -> float:
+        """Of the limit, by all memories together. A failing cache counts as full."""
+        sizes: list[int] = []
+        self._attempt(lambda connection: sizes.extend(connection.execute(_USED_BYTES).fetchone()))
+        return sizes[0] / max(limit_bytes(), 1) if sizes and not self.failure else 1
+
     def clear(self) -> None:
         def delete(connection: sqlite3.Connection) -> None:
             connection.execute("DELETE FROM states WHERE scope = ?", [self.scope])

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from dejadit import paths
+from dejadit import paths, progress
 from dejadit.errors import Damaged
 from dejadit.models.runtime.interface import Precision
 from dejadit.models.runtime.model import LstmModel, Model, TransformerModel
@@ -140,4 +140,5 @@ def _convert(checkpoint: Path, folder: Path, precision: Precision, about: dict[s
     about = about | {"fingerprint": uuid.uuid4().hex, "checkpoint": str(checkpoint)}
     prepare(checkpoint, folder, precision, about)
     if (folder / "calibration.npz").exists():
-        calibration.calibrate(TransformerModel(folder))
+        with progress.task(f"Calibrating {about['name']}"):
+            calibration.calibrate(TransformerModel(folder))

@@ -13,6 +13,7 @@ from dejadit.models.runtime.model import Model
 from dejadit.models.runtime.sessions import check_gpu
 from dejadit.options import Options
 from dejadit.text.languages import Languages
+from dejadit.translation import compiling
 from dejadit.translation.route import Route, default_route, pairs_through, route_through
 
 _DEFAULT_MODELS = 4  # Kept loaded, when the operator names none.
@@ -23,6 +24,7 @@ class Engines:
         if options.precision == "half":
             check_gpu()
         self._options = options
+        compiling.start(with_memory=True)
         self._named = [load_model(name, options.precision) for name in names]
         self.pairs = pairs_through(self._named) if self._named else default_pairs()
         self._defaults: LRUCache[Model, None] = LRUCache(_DEFAULT_MODELS)

@@ -22,6 +22,7 @@ from dejadit.server.caller import Caller
 from dejadit.server.job_runner import JobRunner
 from dejadit.server.service import Service
 from dejadit.server.settings import MAX_REQUESTS, Settings
+from dejadit.server.warming import Warmer
 from dejadit.storage.database import home_database
 from dejadit.storage.keys import Keys
 from dejadit.translator import Translator
@@ -69,7 +70,11 @@ def run(settings: Settings) -> None:
     sys.setswitchinterval(0.0005)  # A decoding step takes the interpreter's lock dozens of times.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Uvicorn passes it on when done.
     service.jobs.release_all()
-    runners = [JobRunner(service, "translate"), JobRunner(service, "import")]
+    runners: list[JobRunner | Warmer] = [
+        JobRunner(service, "translate"),
+        JobRunner(service, "import"),
+        service.warmer,
+    ]
     for runner in runners:
         service.workers.append(runner)
         runner.start()

@@ -20,6 +20,7 @@ from dejadit.server.engines import Engines
 from dejadit.server.metrics import Metrics
 from dejadit.server.quota import Quota
 from dejadit.server.settings import MAX_TENANT_CHARACTERS, MAX_TENANT_REQUESTS, Settings
+from dejadit.server.warming import Warmer
 from dejadit.storage.database import home_database
 from dejadit.storage.jobs import JobStore
 from dejadit.storage.keys import Keys
@@ -51,6 +52,7 @@ class Service:
         )
         self.metrics.index_bytes.set_function(lambda: self._loaded.currsize)
         self._requests, self._characters = Counter[str](), Counter[str]()
+        self.warmer = Warmer(self.engines, lambda: bool(self._requests))
 
     def memory(self, row: NamedRow) -> Memory:
         with self._lock:
@@ -89,6 +91,7 @@ class Service:
         size = sum(memory.loaded_bytes() for memory in translator.memories)
         self._keep(key, translator, size + _TERM_BYTES * translator.term_count())
         self._drop_unloaded(translator.loaded_models)
+        self.warmer.note(translator)
         for origin, count in Counter(result.origin for result in results).items():
             self.metrics.segments.labels(origin).inc(count)
         return results

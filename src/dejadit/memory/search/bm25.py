@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dejadit.arrays import Array, Ints, kernel
+from dejadit.arrays import Array, Ints, kernel, part
 from dejadit.memory.search.fuzzy import find_words, insert_unit, position_in
 from dejadit.memory.search.shard import Shard
 
@@ -60,7 +60,7 @@ def _improve(
             insert_unit(float(total), shard.ids[place], scores, ids)
 
 
-@kernel
+@part
 def _add_postings(shard: Shard, word: int, weight: float, damping: Array, totals: Array) -> None:
     places, run = shard.postings[shard.posting_starts[word] : shard.posting_starts[word + 1]], 0
     for n, place in enumerate(places):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dejadit.arrays import Array, Ints, kernel
+from dejadit.arrays import Array, Ints, kernel, part
 from dejadit.memory.search.fuzzy import find_words, position_in
 from dejadit.memory.search.shard import Shard
 
@@ -95,7 +95,7 @@ def _choose(rows: Ints, weights: Array, seeds: Ints, count: int) -> Ints:
     return chosen[:found]
 
 
-@kernel
+@part
 def _gain(rows: Ints, start: int, end: int, weights: Array) -> float:
     total = 0.0
     for row in range(start, end):
@@ -103,7 +103,7 @@ def _gain(rows: Ints, start: int, end: int, weights: Array) -> float:
     return float(total / (rows[start, 1] + 4.0) ** _LENGTH_PENALTY)
 
 
-@kernel
+@part
 def _take(rows: Ints, weights: Array) -> None:
     for row in range(len(rows)):
         weights[rows[row, 2]] *= _COVERED_WEIGHT

@@ -6,17 +6,20 @@ so units are verified by falling bound until the bound drops below the k-th scor
 
 import numpy as np
 
-from dejadit.arrays import Array, Ints, kernel
+from dejadit.arrays import Array, Ints, kernel, largest, part
 from dejadit.memory.search.shard import Shard
 
 _LEVELS = 32
 _BLOCK = 128
 
 
-@kernel
+@part
 def position_in(keys: Ints, key: int) -> int:
-    position = int(np.searchsorted(keys, key))
-    return position if position < len(keys) and keys[position] == key else -1
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low if low < len(keys) and keys[low] == key else -1
 
 
 @kernel
@@ -28,7 +31,7 @@ def find_words(shard: Shard, hashes: Ints) -> Ints:
     return words
 
 
-@kernel
+@part
 def _profile(shard: Shard, words: Ints) -> tuple[Array, Array, Ints]:
     """A slot for each distinct word of the query (0 for all others), its bit mask and its count."""
     slots = np.zeros(len(shard.word_hashes), np.int32)
@@ -47,7 +50,7 @@ def _profile(shard: Shard, words: Ints) -> tuple[Array, Array, Ints]:
     return slots, masks, repeats
 
 
-@kernel
+@part
 def _count_shared(shard: Shard, words: Ints, slots: Array, repeats: Ints) -> Array:
     shared = np.zeros(len(shard.ids), np.int32)
     for word in words:
@@ -67,7 +70,7 @@ def _count_shared(shard: Shard, words: Ints, slots: Array, repeats: Ints) -> Arr
     return shared
 
 
-@kernel
+@part
 def _bound_levels(shard: Shard, shared: Array, length: int) -> tuple[Array, Array]:
     """Each unit's bound, rounded up to a level, and the highest level in each block of units."""
     levels = np.zeros((len(shared) // _BLOCK + 1) * _BLOCK, np.uint8)
@@ -75,17 +78,16 @@ def _bound_levels(shard: Shard, shared: Array, length: int) -> tuple[Array, Arra
     for place in range(len(shared)):
         bound = np.float32(shared[place]) / max(np.float32(lengths[place]), query_length)
         levels[place] = np.int32(np.ceil(bound * np.float32(_LEVELS)))
-    blocks = levels.reshape(-1, _BLOCK)
-    highest = np.empty(len(blocks), np.uint8)
-    for block in range(len(blocks)):
+    highest = np.zeros(len(levels) // _BLOCK, np.uint8)
+    for block in range(len(highest)):
         top = np.uint8(0)
         for i in range(_BLOCK):
-            top = max(top, blocks[block, i])
+            top = max(top, levels[np.uint64(block * _BLOCK + i)])
         highest[block] = top
     return levels, highest
 
 
-@kernel
+@part
 def _edit_distance(text: Array, slots: Array, masks: Array, length: int, scratch: Array) -> int:
     """Myers' bit-parallel algorithm (1999), over blocks of 64 query words."""
     zero, one = np.uint64(0), np.uint64(1)
@@ -109,12 +111,12 @@ def _edit_distance(text: Array, slots: Array, masks: Array, length: int, scratch
     return distance
 
 
-@kernel
+@part
 def _outranks(score: float, unit_id: int, scores: Array, ids: Ints, rank: int) -> bool:
     return bool(score > scores[rank] or (score == scores[rank] and unit_id > ids[rank]))
 
 
-@kernel
+@part
 def insert_unit(score: float, unit_id: int, scores: Array, ids: Ints) -> None:
     rank = len(ids) - 1
     if _outranks(score, unit_id, scores, ids, rank):
@@ -133,7 +135,7 @@ def improve_top(shard: Shard, removed: Ints, hashes: Ints, scores: Array, ids: I
     shared = _count_shared(shard, words, slots, repeats)
     levels, highest = _bound_levels(shard, shared, length)
     scratch = np.empty((masks.shape[1], 2), np.uint64)
-    for level in range(highest.max(), 0, -1):
+    for level in range(largest(highest), 0, -1):
         if level / _LEVELS + 1e-6 < scores[last]:
             break
         for block in range(len(highest) - 1, -1, -1):

@@ -1,17 +1,17 @@
 """The candidates for each row's next token, with their features."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, kernel
+from dejadit.arrays import Array, Floats, Ints, kernel, part
 from dejadit.decoding.candidates import IMPOSSIBLE, possible
 from dejadit.decoding.request import NextToken
 from dejadit.methods.recall import row_features, state_features, term_features
 from dejadit.methods.recall.evidence import unpack
 from dejadit.methods.recall.features import FEATURE, FEATURES, TOKEN_KIND
 from dejadit.methods.recall.scan import recall_tokens, scan_states, states_with
-from dejadit.methods.recall.states import UnitStates
 from dejadit.models.runtime.output_layer import Logits, logit
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 
@@ -42,9 +42,8 @@ class _Rows(NamedTuple):
 
 
 class Describer:
-    def __init__(self, tokenizer: Tokenizer, states: UnitStates) -> None:
-        self._states = states
-        self._kinds = _token_kinds(tokenizer)
+    def __init__(self, kinds: Array, standardise: Callable[[Floats], Floats]) -> None:
+        self._kinds, self._standardise = kinds, standardise
 
     def __call__(self, step: NextToken) -> Described:
         rows = _Rows(
@@ -53,7 +52,7 @@ class Describer:
             step.alignment,
             step.history.starts,
             step.attention,
-            self._states.standardise(step.keys),
+            self._standardise(step.keys),
             *(step.logits, step.totals, step.tokens, step.scores),
         )
         shape = (len(step.tokens), step.tokens.shape[1] + _NEAREST + _TERMS)
@@ -67,7 +66,7 @@ class Describer:
         return found
 
 
-def _token_kinds(tokenizer: Tokenizer) -> Array:
+def token_kinds(tokenizer: Tokenizer) -> Array:
     first = np.array([piece.lstrip()[:1] for piece in tokenizer.pieces])
     kinds = np.zeros(len(first), TOKEN_KIND)
     kinds["is_digit"], kinds["is_letter"] = np.char.isdigit(first), np.char.isalpha(first)
@@ -120,7 +119,7 @@ def _describe(
         row_features.rivals(lines[:used])
 
 
-@kernel
+@part
 def _score(scores: Floats, tokens: Ints, logits: Logits, row: int, total: float) -> Floats:
     """Fills in log-probabilities, and returns logits. `total` may lack a recalled token's."""
     values = np.empty(len(scores), np.float32)

@@ -6,7 +6,18 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, count_of, ints, kernel, part, pointer, starts_of
+from dejadit.arrays import (
+    Array,
+    Floats,
+    Ints,
+    count_of,
+    insert_ranked,
+    ints,
+    kernel,
+    part,
+    pointer,
+    starts_of,
+)
 from dejadit.decoding.request import Evidence
 from dejadit.methods.recall.features import FEATURES
 from dejadit.methods.recall.senses import SENSE_COUNT, weigh_claims
@@ -100,6 +111,15 @@ def unpack(handle: Ints) -> Facts:
     )
 
 
+@part
+def _median(values: Floats) -> float:
+    """NumPy's takes seconds to compile."""
+    order, ranked = np.zeros(len(values), np.int64), np.full(len(values), -np.inf, np.float32)
+    for n in range(len(values)):
+        insert_ranked(order, ranked, n, values[n])
+    return float(ranked[len(values) // 2] + ranked[(len(values) - 1) // 2]) / 2
+
+
 @kernel
 def _describe_units(states: Array, starts: Ints, scores: Floats) -> Array:
     units: Array = np.zeros(len(scores), _UNIT)
@@ -112,7 +132,7 @@ def _describe_units(states: Array, starts: Ints, scores: Floats) -> Array:
             unit.link_strength += state.link_share[0] / 256 / len(own)
         weigh_claims(own)
         unit.opening_fit = own[0].logit - unit.fit
-    fit, strength = np.median(units["fit"]), np.median(units["link_strength"])
+    fit, strength = _median(units["fit"]), _median(units["link_strength"])
     for unit in units:
         unit.fit_among_units = unit.fit - fit
         unit.link_strength_among_units = unit.link_strength / (strength + 0.01)
@@ -147,7 +167,7 @@ def _compare_words(
     return held
 
 
-@kernel
+@part
 def _place(stems: Array, stem: int) -> int:
     for place in range(len(stems) if stem else 0):
         if stems[place] == stem:
@@ -155,7 +175,7 @@ def _place(stems: Array, stem: int) -> int:
     return -1
 
 
-@kernel
+@part
 def _holders(words: Array, starts: Ints, word: int) -> int:
     bits = 0
     for unit in range(len(starts) - 1):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dejadit.arrays import Floats, Ints, kernel
+from dejadit.arrays import Floats, Ints, kernel, part
 from dejadit.decoding.candidates import Candidates, possible
 from dejadit.decoding.request import NextToken
 from dejadit.methods.recall.describing import Describer
@@ -24,7 +24,7 @@ class Gate:
         return Candidates(tokens, scores.take(ranked), own_scores, support, imposed)
 
 
-@kernel
+@part
 def _layer(inputs: Floats, weights: Floats, outputs: Floats) -> None:
     for j in range(len(outputs)):
         outputs[j] = weights[len(inputs), j]

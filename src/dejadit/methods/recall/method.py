@@ -15,7 +15,7 @@ from dejadit.memory.unit import Match, Unit
 from dejadit.methods.base import Draft, PlainPlan, Plan
 from dejadit.methods.recall.agreement import agreed_term
 from dejadit.methods.recall.corrections import corrected
-from dejadit.methods.recall.describing import Describer
+from dejadit.methods.recall.describing import Describer, token_kinds
 from dejadit.methods.recall.differences import Contrast, Difference, differences
 from dejadit.methods.recall.evidence import UnitEvidence
 from dejadit.methods.recall.finding import Retrieved, find_units
@@ -129,7 +129,9 @@ class Recall:
         self._memories = memories
         self._options = options
         self.states = model.shared((UnitStates, codec), lambda: UnitStates(codec))
-        self.describer = model.shared(Describer, lambda: Describer(codec.tokenizer, self.states))
+        self.describer = model.shared(
+            Describer, lambda: Describer(token_kinds(codec.tokenizer), self.states.standardise)
+        )
         self.rescorer = model.shared(Gate, lambda: Gate(self.describer))  # One, for shared batches.
         self.weights = GateWeights.tuned_or_shipped(tuned_path(memories[0], codec))
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, Record, count_of, kernel
+from dejadit.arrays import Array, Floats, Ints, Record, count_of, part
 from dejadit.methods.recall.evidence import Facts
 from dejadit.methods.recall.features import ORDERS
 from dejadit.methods.recall.scan import Scan
 
 
-@kernel
+@part
 def position(line: Record, facts: Facts, scan: Scan, length: int, ranking: Floats) -> None:
     line.first_chance, line.second_chance = np.exp(ranking[0]), np.exp(ranking[1])
     line.nearest_similarity = scan.similarity[scan.nearest[0]]
@@ -20,7 +20,7 @@ def position(line: Record, facts: Facts, scan: Scan, length: int, ranking: Float
     line.is_start = length == 0
 
 
-@kernel
+@part
 def coverage(line: Record, facts: Facts, attention: Floats, alignment: Ints) -> None:
     """What of the input is still to be translated. A new word is one that the best unit lacks."""
     last, total = alignment[-1] if len(alignment) else 0, 0
@@ -48,13 +48,13 @@ def coverage(line: Record, facts: Facts, attention: Floats, alignment: Ints) -> 
     line.new_share /= max(total, 1)
 
 
-@kernel
+@part
 def chance(line: Record, score: float, best: float) -> None:
     line.log_chance, line.chance = max(score, -20) / 5, np.exp(score)
     line.is_first = score >= best - 1e-4
 
 
-@kernel
+@part
 def token(line: Record, token: int, kind: Record, source: Ints, history: Ints) -> None:
     offered, used = count_of(source, token), count_of(history, token)
     line.in_input, line.unused_in_input = offered > 0, offered > used
@@ -67,7 +67,7 @@ def token(line: Record, token: int, kind: Record, source: Ints, history: Ints) -
     line.is_stale = line.copied_in_unit * (1 - line.in_input)
 
 
-@kernel
+@part
 def rivals(lines: Array) -> None:
     first, votes, similarity, agreement = lines[0], 0.0, 0.0, 0.0
     for line in lines:
@@ -79,7 +79,7 @@ def rivals(lines: Array) -> None:
         line.best_votes, line.best_similarity, line.best_agreement = votes, similarity, agreement
 
 
-@kernel
+@part
 def longest_run(text: Array, history: Ints, token: int) -> int:
     """The longest ending of history + token that `text` holds, up to four tokens."""
     longest = 0

@@ -12,7 +12,7 @@ from dejadit.arrays import (
     fast_exp,
     inlined,
     insert_ranked,
-    kernel,
+    part,
     prefetch,
 )
 from dejadit.methods.recall.evidence import Facts
@@ -34,7 +34,7 @@ class Scan(NamedTuple):
     follower: int  # The state that best continues the longest agreement.
 
 
-@kernel
+@part
 def _similarities(states: Array, keys: Array, key: Floats) -> Floats:
     """Cosines, in integer arithmetic."""
     peak = np.float32(1e-12)
@@ -48,7 +48,7 @@ def _similarities(states: Array, keys: Array, key: Floats) -> Floats:
         squares += query[i] * query[i]
     half = len(key) // 2
     low, high = query[:half], query[half:]
-    result = np.empty(len(states), np.float32)
+    result, norm = np.empty(len(states), np.float32), np.float32(np.sqrt(squares + 1e-9))
     for state in range(len(states)):
         prefetch(keys, min(state + _AHEAD, len(states) - 1))
         dot = np.int32(0)
@@ -56,11 +56,11 @@ def _similarities(states: Array, keys: Array, key: Floats) -> Floats:
             packed = keys[state, np.uint64(i)]
             pair = np.int16(packed & 15) * low[i] + np.int16(packed >> 4) * high[i]
             dot = np.int32(dot + np.int16(pair))
-        result[state] = (dot - MIDDLE * total) * states[state].scale
-    return result / np.float32(np.sqrt(squares + 1e-9))
+        result[state] = (dot - MIDDLE * total) * states[state].scale / norm
+    return result
 
 
-@kernel
+@part
 def scan_states(facts: Facts, key: Floats, history: Ints) -> Scan:
     similarity = _similarities(facts.states, facts.keys, key)
     size = len(similarity)
@@ -76,7 +76,8 @@ def scan_states(facts: Facts, key: Floats, history: Ints) -> Scan:
             tokens[state], units[state] = token, unit
             if before == last:
                 run = agreement[state] = _run(tokens[start:state], history)
-                contexts[:run] += 1
+                for order in range(run):
+                    contexts[order] += 1
             if run + similarity[state] > best:
                 follower, best = int(np.int64(state)), np.float32(run) + similarity[state]
             if similarity[state] > ranks[-1]:
@@ -89,8 +90,8 @@ def scan_states(facts: Facts, key: Floats, history: Ints) -> Scan:
         weight = fast_exp((similarity[state] - top) * np.float32(10))
         weights[0, state], weights[1, state] = weight * weight * weight, weight
         sharp, soft = sharp + weight * weight * weight, soft + weight
-    weights[0] *= 1 / sharp
-    weights[1] *= 1 / soft
+    for state in range(size):
+        weights[0, state], weights[1, state] = weights[0, state] / sharp, weights[1, state] / soft
     return Scan(tokens, units, similarity, agreement, weights, contexts, nearest, follower)
 
 
@@ -103,7 +104,7 @@ def _run(unit: Ints, history: Ints) -> int:
     return min(run + (run == len(unit) == len(history)), ORDERS)
 
 
-@kernel
+@part
 def recall_tokens(scan: Scan, tokens: Ints, used: int) -> int:
     """Add the token that continues the longest agreement, then those of the nearest states."""
     floor = scan.similarity[scan.nearest[0]] - _FARTHEST
@@ -118,7 +119,7 @@ def recall_tokens(scan: Scan, tokens: Ints, used: int) -> int:
     return used
 
 
-@kernel
+@part
 def states_with(scan: Scan, tokens: Ints) -> Ints:
     """The states that have one of the tokens, and a few others."""
     sieve, found, count = np.zeros(_SIEVE, np.uint8), np.empty(len(scan.tokens), np.int64), 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, insert_ranked, ints, kernel
+from dejadit.arrays import Array, Floats, Ints, insert_ranked, ints, kernel, part
 from dejadit.models.tokenizers.tokenizer import Tokenizer
 
 SENSE_COUNT = 2  # A compound translates more than one word.
@@ -24,24 +24,32 @@ class TargetWords:
         return np.flatnonzero(np.r_[True, self._opens[own[1:]] | self._closes[own[:-1]], True])
 
 
-@kernel
+@part
+def _normalise(table: Floats, slack: float) -> None:
+    for line in range(table.shape[0]):
+        total = slack
+        for i in range(table.shape[1]):
+            total += table[line, i]
+        for i in range(table.shape[1]):
+            table[line, i] /= total
+
+
+@part
 def _shares(attention: Floats, words: Array, starts: Ints) -> Floats:
     """[target word, source position], with a source word's share at its first token.
 
     Words compete for each other, so one that surprises the model gets what is left over.
     """
     shares = np.zeros((len(starts) - 1, len(words)), np.float32)
-    for word, line in enumerate(shares):
+    for word in range(len(shares)):
         first, length = 0, starts[word + 1] - starts[word]
         for place in range(len(words)):
             first = first if words[place].id == words[first].id else place
-            if words[place].id:
-                line[first] += attention[starts[word] : starts[word + 1], place].sum() / length
+            for token in range(starts[word], starts[word + 1] if words[place].id else 0):
+                shares[word, first] += attention[token, place] / length
     for _ in range(_BALANCING_ROUNDS):
-        for place in range(len(words)):
-            shares[:, place] /= shares[:, place].sum() + np.float32(0.1)
-        for line in shares:
-            line /= line.sum() + np.float32(1e-3)
+        _normalise(shares.T, 0.1)
+        _normalise(shares, 1e-3)
     return shares
 
 
@@ -59,7 +67,7 @@ def align_words(states: Array, attention: Floats, words: Array, starts: Ints) ->
                 state.sense_share[i] = min(int(best[i] * 256), 255)
 
 
-@kernel
+@part
 def weigh_claims(states: Array) -> None:
     """A word may be unsure of its sense, and still be the only one that translates it."""
     for state in states:

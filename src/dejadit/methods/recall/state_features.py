@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, Record, count_of, kernel
+from dejadit.arrays import Array, Floats, Ints, Record, count_of, part
 from dejadit.methods.recall.evidence import Facts
 from dejadit.methods.recall.features import ORDERS
 from dejadit.methods.recall.row_features import longest_run
@@ -12,7 +12,7 @@ from dejadit.methods.recall.states import LINK_COUNT
 CLOSE = 0.55  # From this similarity on, a unit counts as speaking for a token.
 
 
-@kernel
+@part
 def votes(line: Record, token: int, states: Ints, facts: Facts, scan: Scan) -> tuple[int, int]:
     """Returns the nearest state that has the token, or -1, and the set of units that have it."""
     nearest, longest, holders = -1, 0, 0
@@ -47,7 +47,7 @@ def votes(line: Record, token: int, states: Ints, facts: Facts, scan: Scan) -> t
     return nearest, holders
 
 
-@kernel
+@part
 def links(
     line: Record, state: int, facts: Facts, scan: Scan, attention: Floats, kinds: Array
 ) -> None:
@@ -78,7 +78,7 @@ def links(
     line.absent_and_foreign = line.word_absent * line.attention_on_foreign
 
 
-@kernel
+@part
 def _link_shares(state: Record) -> tuple[float, float, float]:
     """A state's attention on present content words, on absent ones, and on other absent words."""
     present = absent = minor = 0.0
@@ -90,7 +90,7 @@ def _link_shares(state: Record) -> tuple[float, float, float]:
     return present, absent, minor
 
 
-@kernel
+@part
 def company(line: Record, holders: int, unit: int, facts: Facts) -> None:
     """Whether, among the units, the token goes with a word of the input or with one that it lacks.
 
@@ -109,7 +109,7 @@ def company(line: Record, holders: int, unit: int, facts: Facts) -> None:
     line.no_extra_words, line.units = line.extra_words == 0, len(facts.units) / 16
 
 
-@kernel
+@part
 def trust(line: Record, state: int, facts: Facts, scan: Scan, logit: float, total: float) -> None:
     """Whether the state's unit looks like a true translation, and the state like a sure choice."""
     unit, own = facts.units[scan.units[state]], facts.states[state].logit
@@ -126,7 +126,7 @@ def trust(line: Record, state: int, facts: Facts, scan: Scan, logit: float, tota
     line.trusted_votes = min(line.link_strength_among_units, 1) * line.sharp_votes
 
 
-@kernel
+@part
 def surroundings(line: Record, state: int, facts: Facts, scan: Scan, history: Ints) -> None:
     """How much of the state's unit has been said, and whether what follows it is stale or said."""
     unit = facts.units[scan.units[state]]
@@ -141,18 +141,18 @@ def surroundings(line: Record, state: int, facts: Facts, scan: Scan, history: In
         line.said_ahead += (longest_run(history, scan.tokens[first:ahead], token) > 1) / 2
 
 
-@kernel
+@part
 def _within(value: float, limit: float) -> float:
     return min(max(value, -limit), limit)
 
 
-@kernel
+@part
 def _overlap(first: int, second: int) -> float:
     """Dice's coefficient of two sets of units, damped where they are small."""
     return 2 * set_size(first & second) / (set_size(first) + set_size(second) + 0.5)
 
 
-@kernel
+@part
 def set_size(units: int) -> int:
     count = 0
     while units:

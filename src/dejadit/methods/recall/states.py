@@ -2,18 +2,19 @@
 
 import hashlib
 import struct
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, count_of, insert_ranked, kernel
+from dejadit.arrays import Array, Floats, Ints, count_of, insert_ranked, kernel
 from dejadit.decoding.codec import Codec
 from dejadit.memory.state_cache import StateCache
 from dejadit.memory.unit import Unit
 from dejadit.methods.recall.senses import SENSE_COUNT, TargetWords, align_words
 from dejadit.methods.recall.source_words import SourceWords
-from dejadit.models.runtime.model import Calibration
+from dejadit.models.runtime.interface import Tokens
+from dejadit.models.runtime.model import Calibration, Forced
 
 LINK_COUNT = 3
 STATE = np.dtype(
@@ -102,19 +103,22 @@ class UnitStates:
         pairs = [(codec.source_tokens(s), codec.target_tokens(t)) for s, t in units]
         stored = []
         for texts, (source, target), forced in zip(units, pairs, codec.force(pairs), strict=True):
-            words, states = (
-                self.source_words(source, len(codec.instruction)),
-                np.zeros(len(target), STATE),
-            )
-            keys, states["scale"] = _pack(self.standardise(forced.keys))
-            attention = np.ascontiguousarray(forced.attention[0])
-            _link(states, attention, words)
-            align_words(states, attention, words, self.target_words.starts(target))
+            words = self.source_words(source, len(codec.instruction))
+            standard = Forced(self.standardise(forced.keys), forced.attention, forced.logits)
             copies = set(speller.encode(texts[0]))
-            states["token"], states["logit"] = target, forced.logits
-            states["is_copy"] = [token in copies for token in target]
-            stored.append(Stored(words.tobytes(), states.tobytes(), keys.tobytes()))
+            stored.append(store(standard, words, target, self.target_words.starts(target), copies))
         return stored
+
+
+def store(forced: Forced, words: Array, target: Tokens, starts: Ints, copies: Set[int]) -> Stored:
+    """`starts` are those of the target's words, and `copies` the tokens that its source has too."""
+    states, attention = np.zeros(len(target), STATE), np.ascontiguousarray(forced.attention[0])
+    keys, states["scale"] = _pack(forced.keys)
+    _link(states, attention, words)
+    align_words(states, attention, words, starts)
+    states["token"], states["logit"] = target, forced.logits
+    states["is_copy"] = [token in copies for token in target]
+    return Stored(words.tobytes(), states.tobytes(), keys.tobytes())
 
 
 @kernel
@@ -128,7 +132,7 @@ def _link(states: Array, attention: Floats, words: Array) -> None:
                 if words[position].id and share > shares[-1]:
                     insert_ranked(linked, shares, position, share)
                 share = np.float32(0)
-        for i in range(count_of(shares > 0, True)):
+        for i in range(LINK_COUNT - count_of(shares, 0)):
             state.link_word[i] = words[linked[i]].id
             state.link_is_content[i] = words[linked[i]].is_content
             state.link_share[i] = min(int(shares[i] * 256), 255)
@@ -141,7 +145,10 @@ def _pack(keys: Floats) -> tuple[Array, Floats]:
     packed, scales = np.empty((len(keys), half), np.uint8), np.empty(len(keys), np.float32)
     levels = np.empty(keys.shape[1], np.float32)
     for line, key in enumerate(keys):
-        factor = np.float32(1 / (_STEP * np.sqrt(np.mean(key * key)) + 1e-12))
+        power = np.float32(0)
+        for value in key:
+            power += value * value
+        factor = np.float32(1 / (_STEP * np.sqrt(power / len(key)) + 1e-12))
         squares = np.float32(0)
         for i in range(len(key)):
             level = np.floor(key[i] * factor + np.float32(MIDDLE + 0.5))

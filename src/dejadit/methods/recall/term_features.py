@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, Record, count_of, kernel
+from dejadit.arrays import Array, Floats, Ints, Record, count_of, largest, part
 from dejadit.methods.recall.evidence import Facts
 from dejadit.methods.recall.features import ORDERS
 from dejadit.methods.recall.scan import Scan
@@ -27,12 +27,12 @@ class Terms(NamedTuple):
     continuations: int  # States whose word the output has begun.
 
 
-@kernel
+@part
 def _fits(state: Record, agreement: int) -> bool:
     return bool(agreement >= min(state.offset, ORDERS))
 
 
-@kernel
+@part
 def survey(line: Record, facts: Facts, scan: Scan, attention: Floats, alignment: Ints) -> Terms:
     focus, done = np.zeros(len(facts.words), np.float32), np.zeros(len(facts.words), np.bool_)
     for place in alignment:
@@ -43,7 +43,7 @@ def survey(line: Record, facts: Facts, scan: Scan, attention: Floats, alignment:
             line.attention_on_held += attention[place] * (word.stem_holders != 0)
             line.attention_on_done += attention[place] * done[word.stem_place]
     pull, is_open = np.zeros(len(scan.tokens), np.float32), np.zeros(len(scan.tokens), np.float32)
-    claim, continuations = np.zeros_like(pull), 0
+    claim, continuations, total = np.zeros(len(pull), np.float32), 0, 0.0
     for number, state in enumerate(facts.states):
         if _fits(state, scan.agreement[number]):
             continuations += state.offset > 0
@@ -51,21 +51,22 @@ def survey(line: Record, facts: Facts, scan: Scan, attention: Floats, alignment:
                 place, share = state.sense_place[i], state.sense_share[i] / 256
                 if place >= 0:
                     pull[number] += share * focus[place]
+                    total += share * focus[place]
                     is_due = (state.offset > 0 or not done[place]) and facts.words[place].is_content
                     is_open[number] += share * is_due
                     claim[number] = max(claim[number], is_due * state.sense_claim[i] / 256)
-    line.best_pull, line.best_open_sense = pull.max(), is_open.max()
-    line.best_claimed_open = claim.max()
+    line.best_pull, line.best_open_sense = largest(pull), largest(is_open)
+    line.best_claimed_open = largest(claim)
     line.continuations = np.log1p(continuations) / 2
-    return Terms(pull, is_open, claim, pull.sum(), continuations)
+    return Terms(pull, is_open, claim, total, continuations)
 
 
-@kernel
+@part
 def _urgency(terms: Terms, scan: Scan, state: int) -> float:
     return float(terms.pull[state] + _OPEN_WEIGHT * terms.claim[state] * scan.similarity[state])
 
 
-@kernel
+@part
 def add_candidates(terms: Terms, scan: Scan, tokens: Ints, used: int) -> int:
     """Fill the tokens with the most urgent ones."""
     while used < len(tokens):
@@ -79,7 +80,7 @@ def add_candidates(terms: Terms, scan: Scan, tokens: Ints, used: int) -> int:
     return used
 
 
-@kernel
+@part
 def describe(line: Record, token: int, states: Ints, facts: Facts, scan: Scan, terms: Terms) -> int:
     """Returns the most urgent state that has the token, or -1."""
     best = -1
@@ -108,7 +109,7 @@ def describe(line: Record, token: int, states: Ints, facts: Facts, scan: Scan, t
     return best
 
 
-@kernel
+@part
 def _agreeing(best: int, numbers: Ints, states: Array, scan: Scan) -> int:
     """How many units have the state's token for the same source word."""
     units = 0
@@ -118,7 +119,7 @@ def _agreeing(best: int, numbers: Ints, states: Array, scan: Scan) -> int:
     return set_size(units)
 
 
-@kernel
+@part
 def absent_share(state: Record) -> float:
     """How much of what its word translates is missing from the input."""
     total = 0
@@ -127,7 +128,7 @@ def absent_share(state: Record) -> float:
     return total / 256
 
 
-@kernel
+@part
 def absent_claim(state: Record) -> float:
     claim = 0
     for i in range(SENSE_COUNT):

@@ -25,11 +25,11 @@ class WarmReport:
 
 
 def warm(
-    memory: Memory, codec: Codec, shown: Callable[[Memory, list[Unit]], list[Unit]] | None = None
+    memory: Memory, codec: Codec, shown: Callable[[Memory, list[Unit]], list[Unit]]
 ) -> WarmReport:
     """Stop when the cache is full, since going on would only push out this memory's own states.
 
-    `shown` gives the units as the model reads them, if that is in another language.
+    `shown` gives the units as the model reads them.
     """
     states, total = UnitStates(codec), len(memory)
     groups, lock = chunks(memory.store.units(with_sentences=True), _UNITS_AT_ONCE), threading.Lock()
@@ -42,7 +42,7 @@ def warm(
                 units = next(groups, None) if room > 0 else None
             if not units:
                 return
-            cached = states.get(memory.states, shown(memory, units) if shown else units)
+            cached = states.get(memory.states, shown(memory, units))
             with lock:
                 room -= sum(len(part) for stored in cached for part in stored)
                 done += (whole := sum(unit.parent is None for unit in units))

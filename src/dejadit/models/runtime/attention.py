@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, kernel, prefetch
+from dejadit.arrays import Array, Floats, Ints, fast_exp, inlined, kernel, largest, part, prefetch
 from dejadit.models.runtime.slots import AttentionScope
 
 _AHEAD = 6  # Slots between a prefetch and its use.
@@ -38,7 +38,7 @@ class Pool:
             _store_kernel(head_size, rounds),
             _attend_kernel(heads, head_size),
         )
-        self._largest = np.float32(127 if rounds else 1)
+        self._limit = np.float32(127 if rounds else 1)
         empty = _Layer(
             np.empty((0, 2, heads, head_size), kind), np.empty((0, 2, heads), np.float32)
         )
@@ -46,7 +46,7 @@ class Pool:
 
     def store(self, layer: int, slots: Ints, projected: Floats, column: int) -> None:
         """Keep the keys and then values that start at `column` of each token's projection."""
-        self._store(*self._layers[layer], slots, projected, column, self._largest)
+        self._store(*self._layers[layer], slots, projected, column, self._limit)
 
     def attend(
         self,
@@ -73,7 +73,7 @@ class Pool:
 def _store_kernel(size: int, rounds: bool) -> Callable[..., None]:
     @kernel
     def store(
-        values: Array, scales: Floats, slots: Ints, projected: Floats, column: int, largest: float
+        values: Array, scales: Floats, slots: Ints, projected: Floats, column: int, limit: float
     ) -> None:
         bits = projected.view(np.int32)
         for token in range(len(slots)):
@@ -86,7 +86,7 @@ def _store_kernel(size: int, rounds: bool) -> Callable[..., None]:
                         magnitude = np.int32(bits[token, start + np.uint64(i)] & 0x7FFFFFFF)
                         highest = max(highest, magnitude)
                     peak = max(np.int32(highest).view(np.float32), np.float32(1e-20))
-                    scales[slot, side, head], factor = peak / largest, largest / peak
+                    scales[slot, side, head], factor = peak / limit, limit / peak
                     for i in range(size):
                         value = projected[token, start + np.uint64(i)] * factor
                         if rounds:
@@ -114,7 +114,7 @@ def _attend_kernel(heads: int, size: int) -> Callable[..., Floats]:
     ) -> Floats:
         reach = len(bias) // 2
         result = np.zeros((len(projected), heads, size), np.float32)
-        scores = np.empty((visible.max() + 3, heads), np.float32)
+        scores = np.empty((largest(visible) + 3, heads), np.float32)
         work = np.empty(heads, np.float32)
         for token in range(len(projected)):
             start, keys = first[token], visible[token]
@@ -157,7 +157,7 @@ def _attend_kernel(heads: int, size: int) -> Callable[..., Floats]:
     return attend
 
 
-@kernel
+@part
 def _mix(scores: Floats, keys: int, mixtures: Floats, sums: Floats, token: int) -> None:
     for mixture in range(len(mixtures)):
         for head in range(mixtures.shape[1]):

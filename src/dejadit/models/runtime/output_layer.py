@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dejadit.arrays import Array, Floats, Ints, insert_ranked, int8_lines, kernel
+from dejadit.arrays import Array, Floats, Ints, insert_ranked, int8_lines, kernel, part
 
 SHORTLIST = 48
 NEVER = -1e9
@@ -24,8 +24,8 @@ class OutputWeights(NamedTuple):
         return cls(stored, scales, 0 * ones if bias is None else bias)
 
     def save(self, folder: Path) -> None:
-        for name, part in self._asdict().items():
-            np.save(folder / f"output-{name}.npy", part)
+        for name, array in self._asdict().items():
+            np.save(folder / f"output-{name}.npy", array)
 
     @classmethod
     def load(cls, folder: Path) -> "OutputWeights":
@@ -65,14 +65,14 @@ def shortlists(rough: Floats) -> Ints:
     return tokens
 
 
-@kernel
+@part
 def _fill(tokens: Ints, rough: Floats) -> None:
     """A first pass finds the peak of each lane of tokens; most lanes are never read again."""
     peaks = np.full(min(_LANES, len(rough)), -np.inf, np.float32)
     for start in range(0, len(rough), _LANES):
-        part = rough[start : start + _LANES]
-        for lane in range(len(part)):
-            peaks[lane] = max(peaks[lane], part[lane])
+        run = rough[start : start + _LANES]
+        for lane in range(len(run)):
+            peaks[lane] = max(peaks[lane], run[lane])
     floor, scores = _floor(peaks, len(tokens)), np.full(len(tokens), -np.inf, np.float32)
     used = 0
     for lane in range(len(peaks)):
@@ -83,7 +83,7 @@ def _fill(tokens: Ints, rough: Floats) -> None:
                     insert_ranked(tokens[:used], scores[:used], token, rough[token])
 
 
-@kernel
+@part
 def _floor(values: Floats, count: int) -> float:
     """A value that at least `count` of them reach, and few more."""
     low, high = np.float32(np.inf), np.float32(-np.inf)

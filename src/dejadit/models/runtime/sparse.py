@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dejadit.arrays import Array, Floats, Ints, kernel, prefetch
+from dejadit.arrays import Array, Floats, Ints, kernel, part, prefetch
 
 _AT_ONCE = 4  # These share one load and store of the result.
 _GATHER = np.uint64(0x0102040810204080)  # Times eight bytes of 0 or 1, has them as its top bits.
@@ -31,7 +31,7 @@ def relu_product(inputs: Floats, weights: Array) -> Floats:
     return result
 
 
-@kernel
+@part
 def _positive(inputs: Floats) -> tuple[Array, Floats, Ints]:
     """Their columns and values, each line's padded to a whole step; and where each line ends."""
     lines, width = inputs.shape
