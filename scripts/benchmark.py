@@ -18,11 +18,13 @@ import alignment
 import fairness
 import growth
 import interfaces
+import languages
 import large_project
 import large_search
 import meaning
 import numpy as np
 import opus_shape
+import overheads
 import psutil
 import sacrebleu
 import safety
@@ -209,6 +211,8 @@ def main():
         "edits": meaning.edits,
         "address": meaning.address,
         "speed": speed,
+        "host": overheads.host,
+        "first-run": overheads.first_run,
         "memory": memory_use,
         "search": search,
         "noise": adaptation.noise,
@@ -220,6 +224,7 @@ def main():
         "workbench": workbench_speed.measure,
     }
     long_parts = {
+        "languages": languages.measure,
         "growth": growth.measure,
         "interfaces": interfaces.measure,
         "tenants": server_benchmark.tenants,

@@ -30,6 +30,7 @@ def test_drafts_save_passes_and_change_nothing(pump_memory, monkeypatch, method)
     translator = Translator(
         "en", "de", memory=pump_memory, model=T5, options=Options(method=method)
     )
+    assert translator.method  # Its proof takes passes of its own.
     passes, step = [], batch.Batch.step
     monkeypatch.setattr(batch.Batch, "step", lambda self: passes.append(1) or step(self))
     drafted, few = list(map(translator.translate, TEXTS)), len(passes)

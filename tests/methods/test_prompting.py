@@ -2,6 +2,7 @@ import pytest
 from conftest import T5
 
 from dejadit import DejaditError, Options, Translator
+from dejadit.decoding import batch
 from dejadit.methods.prompting.cleaning import clean
 from dejadit.methods.prompting.fragments import fragments
 from dejadit.methods.prompting.templates import lead
@@ -89,10 +90,11 @@ def test_the_prefix_takes_one_decoder_pass(memory, monkeypatch):
     translator, fed, advance = prompter(memory), [], TransformerRunner.advance
 
     def counted(self, states, tokens):
-        fed.append(len(tokens[0]))
+        fed.append(tokens.starts[1])
         return advance(self, states, tokens)
 
     monkeypatch.setattr(TransformerRunner, "advance", counted)
+    monkeypatch.setattr(batch, "CHEAP_LINES", 0)  # A draft would feed more than one token.
     translator.translate(INPUT)
     assert fed[0] > 10
     assert set(fed[1:]) == {1}

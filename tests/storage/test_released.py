@@ -15,7 +15,7 @@ RELEASED = ROOT / "tests" / "released"
 KEY = "dj_" + "0" * 48
 
 
-@pytest.mark.parametrize("revision", ["0002", "0003"])
+@pytest.mark.parametrize("revision", ["0002", "0003", "0004"])
 def test_a_data_folder_opens(home, revision):
     shutil.unpack_archive(RELEASED / f"store-{revision}.tar.gz", home, filter="data")
     memory = Memory.open("pumps")
@@ -29,6 +29,9 @@ def test_a_data_folder_opens(home, revision):
         (job,) = (jobs := JobStore(home_database())).all("acme")
         assert segment_rows.target_of(jobs.segments(job.id)[0]).text == "Halt drücken."
         assert jobs.content(job.id) == b"Press Stop."
+    if revision >= "0004":
+        inner = Memory.open("manuals").same_source(["Check the seal."])["Check the seal."]
+        assert [unit.target.text for unit in inner] == ["Dichtring prüfen."]
     assert memory.undo()[1] == 1
 
 

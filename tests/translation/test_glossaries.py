@@ -119,7 +119,7 @@ def test_a_term_is_always_found_in_itself(parts):
         (("order", "Bestellung"), "Restart the app in order to continue."),
         (("window", "Fenster"), "The app runs on Windows."),
         (("check", "Prüfung"), "The check-in opens at noon."),
-        (("ship", "Schiff"), "We will ship it today."),
+        (("ship", "Schiff"), "We will ship the parcel today."),
     ],
 )
 def test_a_term_in_another_sense_is_left_out_with_a_warning(bound, glossary, term, text):

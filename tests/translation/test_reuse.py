@@ -5,13 +5,13 @@ from dejadit import DejaditError, Memory, Translator
 
 
 def test_an_exact_match_needs_no_model():
-    memory = Memory.open("manx", "en", "gv")
-    number = memory.add("Good morning.", "Moghrey mie.")
-    translator = Translator("en", "gv", memory=memory)
+    memory = Memory.open("cornish", "en", "kw")
+    number = memory.add("Good morning.", "Myttin da.")
+    translator = Translator("en", "kw", memory=memory)
     result = translator.translate(" Good morning.  Good morning.\n")
-    assert (result.target, result.origin) == (" Moghrey mie.  Moghrey mie.\n", "exact")
+    assert (result.target, result.origin) == (" Myttin da.  Myttin da.\n", "exact")
     assert [match.id for match in result.matches] == [number]
-    with pytest.raises(DejaditError, match="no default model for en to gv"):
+    with pytest.raises(DejaditError, match="no default model for en to kw"):
         translator.translate("Good night.")
 
 

@@ -50,7 +50,7 @@ class Tree(NamedTuple):
         tokens, scores, *others = (tuple(self.nodes[n][path.values].tolist()) for n in names)
         found, starts = [], path.starts.tolist()
         for start, stop in itertools.pairwise(starts):
-            own = slice(start, stop - (tokens[stop - 1] == end))
+            own = slice(start, stop - (stop > start and tokens[stop - 1] == end))
             found.append(Output(tokens[own], scores[start:stop], *(each[own] for each in others)))
         return found
 

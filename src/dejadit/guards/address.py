@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dejadit.guards.base import Fault, Pair, Remedy, Severity
 from dejadit.text import address
 
-_LONGER = 1.2
+_SHORTER, _LONGER = 0.6, 1.2
 
 
 def find(pair: Pair) -> Iterator[Fault]:
@@ -22,8 +22,9 @@ def find(pair: Pair) -> Iterator[Fault]:
     ):
         message = "The source addresses someone, and the translation does not."
         yield Fault("address", message, Severity.MAJOR, Remedy.READDRESS)
-    if pair.readdresses and len(pair.target.text) > _LONGER * len(pair.readdresses) + 3:
-        message = "With another form of address, the translation says more."
+    before, length = len(pair.readdresses), len(pair.target.text)
+    if before and not _SHORTER * before - 3 <= length <= _LONGER * before + 3:
+        message = "With another form of address, the translation says more, or less."
         yield Fault("address", message, Severity.MAJOR, Remedy.READDRESS)
     if len(found) > 1 and not wanted:
         first, second = (words[0] for words in found.values())

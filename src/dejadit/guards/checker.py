@@ -25,7 +25,7 @@ from dejadit.text import icu, markup
 from dejadit.text.address import Form
 from dejadit.text.languages import Languages
 from dejadit.text.segment import Segment
-from dejadit.text.terms import TermFinder, Terms
+from dejadit.text.terms import TermFinder, TermSource
 
 GUARDS: Sequence[Callable[[Pair], Iterable[Fault]]] = (
     codes.find,
@@ -55,7 +55,7 @@ class Checker:
     """The guards, with a user's glossaries and rules, for finished translations."""
 
     languages: Languages
-    terms: Terms
+    terms: TermSource
     sensitive: Sequence[Rule] = ()
     form: Callable[[], Form | None] = lambda: None
     habits: TermFinder | None = None  # A memory's own terms.

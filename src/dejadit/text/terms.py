@@ -64,7 +64,7 @@ class Use:
         return None
 
 
-class Terms(Protocol):
+class TermSource(Protocol):
     def uses(self, sentence: str) -> list[Use]: ...
 
 

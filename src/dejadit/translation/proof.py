@@ -36,7 +36,7 @@ class _Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Proof:
     model: str
     languages: str
     test: str
@@ -110,7 +110,7 @@ TESTS: dict[str, Callable[[Codec, Sequence[Output]], _Verdict]] = {
 BASICS = [name for name in TESTS if name != FOLLOWS]
 
 
-def prove(codec: Codec, tests: Sequence[str] = tuple(TESTS), again: bool = False) -> list[Finding]:
+def prove(codec: Codec, tests: Sequence[str] = tuple(TESTS), again: bool = False) -> list[Proof]:
     """The results are kept beside the model, so each test runs once."""
     path = codec.model.folder / f"proof-{'_'.join(codec.languages)}.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
@@ -120,7 +120,7 @@ def prove(codec: Codec, tests: Sequence[str] = tuple(TESTS), again: bool = False
             known[name] = TESTS[name](codec, alone) if alone else _Verdict(True, "not tested")
         with suppress(Unavailable), staged(path) as scratch:
             scratch.write_text(json.dumps(known))
-    return [Finding(codec.model.name, str(codec.languages), name, *known[name]) for name in tests]
+    return [Proof(codec.model.name, str(codec.languages), name, *known[name]) for name in tests]
 
 
 def failure(codec: Codec, tests: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dejadit import paths
 from dejadit.decoding.codec import Codec
 from dejadit.errors import DejaditError, Refused
-from dejadit.models.hub.catalogue import PIVOT, Step, default_ways
+from dejadit.models.hub.catalogue import PIVOT, Leg, default_ways
 from dejadit.models.library import choice_file, load_model
 from dejadit.models.runtime.interface import Precision
 from dejadit.models.runtime.model import Model
@@ -83,7 +83,7 @@ def _first_serving(models: Iterable[Model], pair: Languages) -> Codec | None:
 def default_route(pair: Languages, precision: Precision) -> Route:
     """The first default that the hub offers and that proves itself. The choice is remembered."""
     ways = default_ways(pair)
-    choice = choice_file([[step.models for step in way] for way in ways])
+    choice = choice_file([[leg.models for leg in way] for way in ways])
     numbers = _remembered_first(choice, [str(number) for number in range(len(ways))])
     search = _Search(precision)
     for must_pass in (True, False):
@@ -104,18 +104,18 @@ class _Search:
         self._precision = precision
         self.refused: list[str] = []
 
-    def along(self, way: Sequence[Step], must_pass: bool) -> Route | None:
+    def along(self, way: Sequence[Leg], must_pass: bool) -> Route | None:
         codecs = []
-        for step in way:
-            if not (codec := self._for_step(step, must_pass)):
+        for leg in way:
+            if not (codec := self._for_leg(leg, must_pass)):
                 return None
             codecs.append(codec)
         return Route(*reversed(codecs))
 
-    def _for_step(self, step: Step, must_pass: bool) -> Codec | None:
-        choice = choice_file(list(step.models))
-        for name in _remembered_first(choice, step.models):
-            if not (codec := self._load(name, step.languages)):
+    def _for_leg(self, leg: Leg, must_pass: bool) -> Codec | None:
+        choice = choice_file(list(leg.models))
+        for name in _remembered_first(choice, leg.models):
+            if not (codec := self._load(name, leg.languages)):
                 continue
             # One that was chosen before, for want of a better, is not given up again.
             failure = proof.failure(codec, proof.BASICS)

@@ -16,10 +16,11 @@ from dejadit.decoding.scoring import along, scores_of
 from dejadit.guards.base import Fault
 from dejadit.models.runtime.interface import Tokens
 from dejadit.text.stand_ins import Protected
+from dejadit.text.stems import common_words
 
 # In log-probability. Where one word has a capital and the other has none, less will do.
 _WIDER, _WIDER_IN_OTHER_CASE = 8.5, 3.5
-_ATTENDED, _SHORTEST_PART = 3, 4
+_ATTENDED, _MINOR, _SHORTEST_PART = 3, 8, 4
 _ENDINGS = (1, 2)  # In letters.
 
 Span = tuple[int, int]  # Of output tokens.
@@ -43,7 +44,11 @@ def rendering(
     alone = codec.request(term.source, codec.lead_for(Protected(term.source, term.source)))
     scores = _scores(codec, alone, (), [*(part for _, part in parts), *term.wanted])
     ranked = zip(scores, (span for span, _ in parts), strict=False)
-    own, (start, end) = max(ranked, key=lambda each: each[0] + _ATTENDED * words[each[1]])
+    priors = {
+        span: _ATTENDED * words[span] - _MINOR * _is_minor(codec, "".join(pieces), span)
+        for span, pieces in spelt.items()
+    }
+    own, (start, end) = max(ranked, key=lambda each: each[0] + priors[each[1]])
     if " " in term.source:  # Two words leave little doubt.
         return Rendering((start, end), False)
     said, *wanted = _scores(
@@ -53,6 +58,12 @@ def rendering(
     word = codec.text(tokens[start:end])
     other_case = start > 0 and all(word[:1].islower() != text[:1].islower() for text in term.wanted)
     return Rendering((start, end), widening > (_WIDER_IN_OTHER_CASE if other_case else _WIDER))
+
+
+def _is_minor(codec: Codec, word: str, span: Span) -> bool:
+    """An article is likely whatever the source, and looks at its noun as much as that does."""
+    word = word.strip() if span[0] else word.strip().lower()
+    return len(word) < _SHORTEST_PART and word in common_words(codec.languages.target)
 
 
 def _parts(pieces: Sequence[str]) -> list[str]:

@@ -149,6 +149,8 @@ class Contrast:
                 if each.word == worst and (each.share < SURE or not each.others)
             )
             word = self._term(difference.new) or plain
+            if not stale and (compounds := self._compounds(old, difference.new)):
+                stale, word = compounds[:1], compounds[1]
             alike = stale and len(word) >= _SHORTEST and word.islower() == stale[0].islower()
             if not (alike and all(content_stems(each, language) for each in difference[:2])):
                 return None
@@ -183,6 +185,16 @@ class Contrast:
             if lacking and len(stale) == 1 and stale[0].islower() == term.islower():
                 mended = _replaced(mended, difference, stale[0], term)
         return None if mended == texts else mended
+
+    def _compounds(self, old: Sequence[UnitWord], word: str) -> list[str]:
+        """The unit's compound, and another unit's that has the new word and the same head."""
+        found = (each for unit in self._units[1:] for each in self._translating(unit, word))
+        for new, own in itertools.product(found, old):
+            texts = self._texts([own, new])
+            have_one_head = len(set(texts)) == 2 and len({t[-_SHORTEST:] for t in texts}) == 1
+            if have_one_head and own.others and own.others == new.others:
+                return texts
+        return []
 
     def _term(self, word: str) -> str:
         """The other units' translation of the word, if one is sure of it or several agree."""

@@ -115,25 +115,25 @@ M2M_CODES = {code: "nso" if code == "ns" else code for code in _M2M_CODES.split(
 PIVOT = "en"
 
 
-class Step(NamedTuple):
+class Leg(NamedTuple):
     """One model's part of the way."""
 
     models: tuple[str, ...]  # Hub ids, best first.
     languages: Languages
 
 
-def default_ways(pair: Languages) -> list[tuple[Step, ...]]:
+def default_ways(pair: Languages) -> list[tuple[Leg, ...]]:
     """Best first: Opus-MT directly, Opus-MT through English, and then M2M-100."""
     source, target = base(pair.source), base(pair.target)
     halves = Languages(pair.source, PIVOT), Languages(PIVOT, pair.target)
     general = [M2M] * (source in M2M_CODES.values() and _m2m_writes(pair.target))
     general += [_WEAK[source, target]] if (source, target) in _WEAK else []
     ways = [
-        (Step(_bilingual(pair), pair),),
-        tuple(Step(_bilingual(half), half) for half in halves),
-        (Step(tuple(general), pair),),
+        (Leg(_bilingual(pair), pair),),
+        tuple(Leg(_bilingual(half), half) for half in halves),
+        (Leg(tuple(general), pair),),
     ]
-    return [way for way in ways if source != target and all(step.models for step in way)]
+    return [way for way in ways if source != target and all(leg.models for leg in way)]
 
 
 def _bilingual(pair: Languages) -> tuple[str, ...]:
