@@ -47,10 +47,8 @@ class Batch(Generic[Owner]):
     def add(self, requests: Sequence[Request], owners: Sequence[Owner]) -> None:
         places = self._free_places(len(requests))
         roots = self._runner.encode([r.source for r in requests], [r.matches for r in requests])
-        self._sentences[places], self._searches["root"][places] = (
-            table_of(requests, self._width),
-            roots,
-        )
+        self._sentences[places] = table_of(requests, self._width)
+        self._searches["root"][places] = roots
         self._tree = self._tree.with_room(len(requests))
         beam.begin(self._searches, self._tree, places, *self._after_prefixes(requests, roots))
         for place, request, owner in zip(places.tolist(), requests, owners, strict=True):
@@ -79,10 +77,8 @@ class Batch(Generic[Owner]):
 
     def _free_places(self, count: int) -> Ints:
         if (size := len(self._running) + count) > (old := len(self._searches)):
-            self._sentences, self._searches = (
-                grown(self._sentences, size),
-                grown(self._searches, size),
-            )
+            self._sentences = grown(self._sentences, size)
+            self._searches = grown(self._searches, size)
             self._searches["newest"][old:] = -1
         return np.flatnonzero(self._searches["rows"] == 0)[:count]
 

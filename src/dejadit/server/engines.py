@@ -1,5 +1,6 @@
 """The models that the server translates with, and the pairs of languages that they serve."""
 
+import functools
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,6 +28,7 @@ class Engines:
         compiling.start(with_memory=True)
         self._named = [load_model(name, options.precision) for name in names]
         self.pairs = pairs_through(self._named) if self._named else default_pairs()
+        self._is_named = functools.lru_cache(maxsize=4096)(self._has_named_route)
         self._defaults: LRUCache[Model, None] = LRUCache(_DEFAULT_MODELS)
         self._routes: dict[Languages, Route] = {}  # Only those whose models are loaded.
         self._lock = threading.Lock()
@@ -38,8 +40,11 @@ class Engines:
         return self.is_ready(pair) if self._named else bool(default_ways(pair))
 
     def is_ready(self, pair: Languages) -> bool:
+        return self._is_named(pair) if self._named else pair in self._routes
+
+    def _has_named_route(self, pair: Languages) -> bool:
         with suppress(DejaditError):
-            return bool(self.route(pair)) if self._named else pair in self._routes
+            return bool(route_through(self._named, pair))
         return False
 
     def keeps(self, models: Sequence[Model]) -> bool:
@@ -47,9 +52,8 @@ class Engines:
             return all(model in self._named or model in self._defaults for model in models)
 
     def route(self, pair: Languages) -> Route:
-        if self._named:
-            with suppress(DejaditError):
-                return route_through(self._named, pair)
+        if self._named and self._is_named(pair):
+            return route_through(self._named, pair)
         if self._named or not default_ways(pair):
             raise DejaditError(f"This server has no model for {pair}.")
         route = self._routes.get(pair) or default_route(pair, self._options.precision)

@@ -48,7 +48,7 @@ _lock = threading.Lock()
 def start(with_memory: bool) -> None:
     job, sample = ("recall", align_words) if with_memory else ("decoding", beam.extend)
     with _lock, suppress(OSError):
-        if job not in _helpers and core_count() > 1 and _is_missing(sample):
+        if job not in _helpers and _can_help() and _is_missing(sample):
             silent: dict[str, Any] = dict.fromkeys(
                 ("stdin", "stdout", "stderr"), subprocess.DEVNULL
             )
@@ -68,6 +68,11 @@ def wait() -> None:
         ):
             _search()
             helper.wait(_PATIENCE)
+
+
+def _can_help() -> bool:
+    """In a frozen or embedding program, the executable is that program."""
+    return core_count() > 1 and Path(sys.executable or "").name.lower().startswith("python")
 
 
 def _is_missing(kernel: Any) -> bool:

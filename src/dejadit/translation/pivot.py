@@ -65,7 +65,7 @@ class FirstLeg:
         self.engine = Engine(Ladder(codec, Plain(codec), 1, Checker(codec.languages, kept)))
 
     def texts(self, texts: Sequence[str]) -> list[str]:
-        done = self.engine.translate([Sentence(t) for t in texts if t.strip()], lambda _: None)
+        done = self.engine.translate([Sentence(t) for t in texts if t.strip()], progress.ignore)
         return [done[Sentence(text)].target if text.strip() else text for text in texts]
 
     def units(self, memory: Memory, units: list[Unit]) -> list[Unit]:
@@ -110,7 +110,7 @@ class Pivot:
     ) -> dict[Sentence, Result]:
         bare = {sentence: sentence._replace(context="") for sentence in sentences}
         firsts = self._first.engine.translate(
-            [s._replace(limit=None) for s in bare], lambda _: None
+            [s._replace(limit=None) for s in bare], progress.ignore
         )
         halfway = {own: firsts[s._replace(limit=None)] for s, own in bare.items()}
         self._middle |= {sentence.text: result.target for sentence, result in halfway.items()}

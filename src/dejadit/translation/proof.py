@@ -23,6 +23,7 @@ from dejadit.methods.recall.method import Recall
 from dejadit.models.library import load_in_float
 from dejadit.options import Options
 from dejadit.paths import staged
+from dejadit.text.languages import identity
 from dejadit.text.scripts import script_share
 from dejadit.translation.samples import samples
 
@@ -112,7 +113,8 @@ BASICS = [name for name in TESTS if name != FOLLOWS]
 
 def prove(codec: Codec, tests: Sequence[str] = tuple(TESTS), again: bool = False) -> list[Proof]:
     """The results are kept beside the model, so each test runs once."""
-    path = codec.model.folder / f"proof-{'_'.join(codec.languages)}.json"
+    names = (name for tag in codec.languages for name in identity(tag))  # Regions share a proof.
+    path = codec.model.folder / f"proof-{'-'.join(names)}.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
     if missing := [name for name in tests if again or name not in known]:
         alone = _outputs(codec, Plain(codec)) if samples(codec.languages.source) else []

@@ -19,6 +19,7 @@ from dejadit.text.languages import Languages, base
 from dejadit.translation import proof
 
 _USUAL = [Languages(*pair.split()) for pair in ("en de", "en ru", "en ja", "fr en")]
+_FEW_PAIRS = 100  # A model with more has English among its languages.
 _log = logging.getLogger(__name__)
 
 
@@ -44,7 +45,8 @@ def route_through(models: Sequence[Model], pair: Languages) -> Route:
         return Route(Codec.shared(models[0], pair))
     if direct := _first_serving(models, pair):
         return Route(direct)
-    named = (tag for model in models for own in stated_pairs(model.tokenizer) for tag in own)
+    stated = (stated_pairs(model.tokenizer) for model in models)
+    named = (tag for pairs in stated if len(pairs) <= _FEW_PAIRS for own in pairs for tag in own)
     for middle in dict.fromkeys([PIVOT, *named]):
         first = _first_serving(models, Languages(pair.source, middle))
         if first and (last := _first_serving(models, Languages(middle, pair.target))):

@@ -7,7 +7,7 @@ import regex
 from dejadit.guards.base import Fault
 from dejadit.guards.checker import Checker
 from dejadit.text import address
-from dejadit.text.languages import english_name
+from dejadit.text.languages import base, compatible, english_name, identity
 from dejadit.text.placeholders import FIRST_MARKER, MARKER
 from dejadit.text.terms import Use
 from dejadit.translation.interface import Sentence
@@ -40,7 +40,7 @@ def conversation(
     sentence: Sentence, examples: Sequence[tuple[str, str]], checker: Checker
 ) -> list[Turn]:
     """The examples come as earlier turns, with the best one last."""
-    source, target = map(english_name, checker.languages)
+    source, target = map(_name, checker.languages)
     rules = [_RULES.format(source=source, target=target), *_about(sentence, checker)]
     turns = [Turn(role="system", content=shown("\n".join(rules)))]
     for theirs, translation in reversed(examples):
@@ -54,6 +54,12 @@ def objection(sentence: Sentence, answer: str, faults: Sequence[Fault]) -> list[
         Turn(role="assistant", content=shown(answer[: 4 * len(sentence.text) + 100]) or "…"),
         _asking(sentence.text, f"That is not right. {found} Translate it again.\n"),
     ]
+
+
+def _name(tag: str) -> str:
+    """With its script, where that is not the usual one: "Traditional Chinese (zh-TW)"."""
+    name = english_name(tag if compatible(tag, base(tag)) else "-".join(identity(tag)))
+    return f"{name} ({tag})" if "-" in tag else name
 
 
 def _asking(text: str, before: str = "") -> Turn:

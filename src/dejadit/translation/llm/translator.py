@@ -65,13 +65,13 @@ class LanguageModel:
         self, sentences: Sequence[Sentence], advance: progress.Advance
     ) -> dict[Sentence, Result]:
         below = self._options.llm_below
-        drafts = {} if below is None else self._local().translate(sentences, lambda _: None)
+        drafts = {} if below is None else self._local().translate(sentences, progress.ignore)
         sure = {s: r for s, r in drafts.items() if r.confidence >= (below or 0) or r.is_copy}
         advance(sum(len(sentence.text) for sentence in sure))
         outcomes = self._ask_all([s for s in sentences if s not in sure], advance)
         faulty = [s for s, o in outcomes.items() if s not in drafts and (o.faults or not o.result)]
         try:
-            drafts |= self._local().translate(faulty, lambda _: None) if faulty else {}
+            drafts |= self._local().translate(faulty, progress.ignore) if faulty else {}
         except DejaditError as error:
             drafts |= {s: Result(s.text, s.text, "plain", 0, [], [str(error)]) for s in faulty}
         return sure | {s: self._settled(s, o, drafts.get(s)) for s, o in outcomes.items()}
