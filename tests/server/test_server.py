@@ -255,4 +255,4 @@ def test_a_memory_in_use_is_warmed_in_the_background_and_leaves_nothing_when_del
     translated(server.client(key), "Clean the filter every 90 days.")
     wait_until(lambda: cached() >= len(memory))
     assert server.client(key).delete("/api/memories/pumps").is_success
-    assert cached() == 0
+    wait_until(lambda: cached() == 0)  # The last units may still be under way.
