@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
+import regex
+
 from dejadit.formats.documents.base import Slot
 from dejadit.memory.unit import Match, Unit, codes_from
 from dejadit.result import Origin, Result
@@ -11,6 +13,8 @@ from dejadit.storage.rows import SegmentRow
 from dejadit.text.segment import Code, Segment
 from dejadit.text.words import WORD
 from dejadit.translation.reuse import Query
+
+_RUN = regex.compile(r"\p{Han}+|[\p{Katakana}ー]+")
 
 # A row's result may also have these. Rows of earlier releases have none of them.
 #   version: how often a person has saved it.  unit: the one that confirming it added.
@@ -56,8 +60,8 @@ def tags_of(row: SegmentRow) -> list[Code]:
 
 
 def stored_result(result: Result) -> dict[str, Any]:
-    known = {word for match in result.matches for word in WORD.findall(match.target)}
-    own = set(WORD.findall(result.source)) if result.origin != "exact" else set()
+    known = {word for match in result.matches for word in _words(match.target)}
+    own = _words(result.source) if result.origin != "exact" else set()
     return {
         "target": _stored(result.segment),
         "origin": result.origin,
@@ -65,7 +69,7 @@ def stored_result(result: Result) -> dict[str, Any]:
         "warnings": result.warnings,
         "is_copy": result.is_copy,
         "matches": [(match.id, match.score) for match in result.matches],
-        "taken": sorted(w for w in set(WORD.findall(result.target)) & known - own if w.isalnum()),
+        "taken": sorted(_words(result.target) & known - own),
     }
 
 
@@ -101,3 +105,8 @@ def _stored(segment: Segment) -> list[Any]:
 
 def _segment(stored: Sequence[Any]) -> Segment:
     return Segment(stored[0], codes_from(stored[1]))
+
+
+def _words(text: str) -> set[str]:
+    """As the workbench cuts them."""
+    return {word for word in (*WORD.findall(text), *_RUN.findall(text)) if word.isalnum()}

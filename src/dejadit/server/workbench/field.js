@@ -3,7 +3,8 @@
 import { element } from "./dom.js";
 import { items, tidy } from "./parts.js";
 
-const WORDS = /([\p{L}\p{M}\p{N}]+)/u;
+// In Japanese, a run of kanji or of katakana is a word.
+const WORDS = /(\p{sc=Han}+|[\p{sc=Katakana}ー]+|(?:(?![\p{sc=Han}\p{sc=Katakana}\p{sc=Hiragana}])[\p{L}\p{M}\p{N}])+)/u;
 const CLIPBOARD = "application/x-dejadit-parts";
 
 function atom(className, label, title, value) {
