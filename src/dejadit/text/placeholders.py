@@ -1,5 +1,6 @@
 """Text that programs read, and that must therefore come out of a translation unchanged."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
@@ -46,18 +47,27 @@ _ANY = regex.compile(rf"{OPAQUE}|{PRINTF.pattern}")
 _ATOM = regex.compile(rf"{_ANY.pattern}|<[^<>\s][^<>]*>")
 # Most text holds none of these, and this is far quicker to rule out.
 may_hold = re.compile(r"[{`&$%@\U00108000-\U0010fffd]|:[/A-Za-z_]|www\.|\[X|__").search
+_LONGEST_KEPT = 1000
 _POSITION = regex.compile(r"^%(\d+)\$")
 
 
+def _scan(text: str) -> tuple["regex.Match[str]", ...]:
+    return tuple(_ANY.finditer(text, concurrent=False))
+
+
+_scan_once = functools.lru_cache(maxsize=2048)(_scan)  # Each guard asks about the same sentence.
+
+
 def find(text: str) -> list[str]:
-    return _ANY.findall(text, concurrent=False) if may_hold(text) else []
+    return [found[0] for found in locate(text)]
 
 
 def locate(text: str, names: Sequence[str] = ()) -> Iterable["regex.Match[str]"]:
     """The placeholders, and the made-up `names` that stand in for others."""
     if names:
         return regex.finditer(rf"(?<!\d)(?:{'|'.join(names)})(?!\d)|{_ANY.pattern}", text)
-    return _ANY.finditer(text, concurrent=False) if may_hold(text) else ()
+    scan = _scan_once if len(text) <= _LONGEST_KEPT else _scan
+    return scan(text) if may_hold(text) else ()
 
 
 def spans(text: str) -> list[tuple[int, int]]:
@@ -70,7 +80,8 @@ def unnumbered(placeholder: str) -> str:
 
 
 def without(text: str) -> str:
-    return _ANY.sub(" ", text, concurrent=False) if may_hold(text) else text
+    edges = [0, *(edge for found in locate(text) for edge in found.span()), len(text)]
+    return " ".join([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
 
 
 def upper(text: str) -> str:
