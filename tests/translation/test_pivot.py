@@ -26,12 +26,18 @@ class Dutch(ScriptedModel):
         way = Direction(["nl"], ["en"], "translate German to English: ")
         vocabulary = dataclasses.replace(t5.tokenizer.vocabulary, directions=[way])
         super().__init__(Tokenizer(vocabulary), *ENGLISH.values())
+        self._last = [None]
 
     def encode(self, sources, matches=()):
-        self.replies = [
-            Reply(ENGLISH[self.tokenizer.decode(s).partition(": ")[2]]) for s in sources
-        ]
-        return super().encode(sources)
+        self.asked += map(self._text, sources)
+        return self._states.roots(self._state(None, source) for source in sources)
+
+    def _text(self, source):
+        return self.tokenizer.decode(source).partition(": ")[2]
+
+    def _state(self, reply, source):
+        """Each source has its own reply, in whichever order the workers come."""
+        return Reply(ENGLISH[self._text(source)]), len(source), ()
 
 
 @pytest.fixture
