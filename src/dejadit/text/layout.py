@@ -80,10 +80,10 @@ def plain_pair(source: Segment, target: Segment) -> tuple[str, str]:
     parts = markup.lift_tags(target).parts()
     text = "".join(p if isinstance(p, str) else markers.get(_identity(p), "") for p in parts)
     text = text.rpartition("\t")[0] or text if layout.shortcut else text
-    label = markup.take_accelerator(text)[0] if layout.accelerator else text
-    return layout.segment.text, label if label != text else text.replace(
-        layout.accelerator[:1], "", 1
-    )
+    if not layout.accelerator:
+        return layout.segment.text, text
+    label, key = markup.take_accelerator(text)
+    return layout.segment.text, label if key else text.replace(layout.accelerator[0], "", 1)
 
 
 def _identity(item: Code | str) -> object:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from dejadit.text.languages import base, identity
+from dejadit.text.words import LETTER
 
 _MIXED = {
     "Hans": ["Han"],
@@ -13,7 +14,6 @@ _MIXED = {
     "Jpan": ["Han", "Hira", "Kana"],
     "Kore": ["Hang", "Han"],
 }
-_LETTER = regex.compile(r"\p{L}")
 _WIDE = r"[\p{Han}\p{Hiragana}\p{Katakana}ー」』）]"
 _WIDE_END = regex.compile(r"[。！？][」』）”]*\Z")
 # Models are trained with these in ASCII, or cannot tell the two apart.
@@ -33,12 +33,12 @@ def _own_letter(language: str) -> "regex.Pattern[str]":
     try:
         return regex.compile(rf"[[{classes}]&&\p{{L}}]", regex.V1)
     except regex.error:  # A script that Unicode lacks.
-        return _LETTER
+        return LETTER
 
 
 def script_share(text: str, language: str) -> float:
     """Of its letters, those in the language's script; 1 if it has none."""
-    letters = len(_LETTER.findall(text))
+    letters = len(LETTER.findall(text))
     return len(_own_letter(language).findall(text)) / letters if letters else 1
 
 

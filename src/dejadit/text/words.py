@@ -14,7 +14,7 @@ START, END = rf"(?<!(?!{UNSPACED})\w)", rf"(?!(?!{UNSPACED}|\p{{Hangul}})\w)"
 WORD = regex.compile(rf"[\w--{UNSPACED}]+|\S\p{{M}}*", regex.V1)
 _SPACED_WORD = regex.compile(rf"\s*(?:{WORD.pattern})", regex.V1)
 _BILLABLE = regex.compile(rf"{UNSPACED}\p{{M}}*|[\p{{L}}\d][\S--{UNSPACED}]*", regex.V1)
-_LETTER = regex.compile(r"\p{L}")
+LETTER = regex.compile(r"\p{L}")
 
 
 def fold(text: str) -> str:
@@ -29,7 +29,7 @@ def words(text: str) -> list[str]:
 
 def letter_words(text: str) -> list[str]:
     """The words, without numbers and punctuation."""
-    return [word for word in words(text) if _LETTER.search(word)]
+    return [word for word in words(text) if LETTER.search(word)]
 
 
 def fuzzy_score(first: str, second: str) -> float:
@@ -70,7 +70,7 @@ def count_words(text: str) -> int:
 
 
 def has_letters(text: str) -> bool:
-    return _LETTER.search(text) is not None
+    return LETTER.search(text) is not None
 
 
 def split_margins(text: str) -> tuple[str, str, str]:

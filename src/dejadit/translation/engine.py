@@ -29,7 +29,7 @@ class Engine:
         self, sentences: Sequence[Sentence], advance: progress.Advance
     ) -> dict[Sentence, Result]:
         ladder, codec, method = self.ladder, self.ladder.codec, self.ladder.method
-        bare = {sentence: Sentence(*sentence[:3]) for sentence in sentences}  # No context.
+        bare = {sentence: sentence.without_context() for sentence in sentences}
         repeats = Counter(bare.values())
         protected = {s: codec.protect(s.text, number=s.number) for s in repeats}
         results: dict[Sentence, Result] = {}

@@ -14,6 +14,9 @@ class Sentence(NamedTuple):
     limit: int | None = None  # The most characters that its translation should have.
     context: str = ""  # What its file says about it, for a translator that can read that.
 
+    def without_context(self) -> "Sentence":
+        return self._replace(context="")
+
 
 class SentenceTranslator(Protocol):
     """It deals in text alone, so it may be one model, two in a row, or a remote service."""

@@ -108,7 +108,7 @@ class Pivot:
     def translate(
         self, sentences: Sequence[Sentence], advance: progress.Advance
     ) -> dict[Sentence, Result]:
-        bare = {sentence: sentence._replace(context="") for sentence in sentences}
+        bare = {sentence: sentence.without_context() for sentence in sentences}
         firsts = self._first.engine.translate(
             [s._replace(limit=None) for s in bare], progress.ignore
         )

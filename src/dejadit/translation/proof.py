@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from dejadit.decoding.codec import Codec
-from dejadit.decoding.request import Decoding, Output
+from dejadit.decoding.request import Decoding, Output, Request
 from dejadit.decoding.scheduler import BatchKind, decode_all
 from dejadit.decoding.scoring import along
 from dejadit.errors import Unavailable
@@ -45,15 +45,19 @@ class Proof:
     measured: str
 
 
+def _requests(codec: Codec, method: Method) -> list[Request]:
+    sentences = list(map(codec.protect, samples(codec.languages.source)))
+    return [plan.request for plan in method.plan(sentences)]
+
+
 def _outputs(codec: Codec, method: Method) -> list[Output]:
     """For the samples, with no guard or remedy."""
-    sentences = list(map(codec.protect, samples(codec.languages.source)))
-    plans, outputs = method.plan(sentences), dict[int, Output]()
+    requests, outputs = _requests(codec, method), dict[int, Output]()
 
     def decode(number: int) -> Decoding[None]:
-        outputs[number] = yield plans[number].request
+        outputs[number] = yield requests[number]
 
-    sizes = {number: len(plan.request.source) for number, plan in enumerate(plans)}
+    sizes = {number: len(request.source) for number, request in enumerate(requests)}
     decode_all(sizes, BatchKind(codec.model, 1, method.rescorer), lambda own: [*map(decode, own)])
     return [outputs[number] for number in sizes]
 
@@ -75,8 +79,7 @@ def _agrees(codec: Codec, alone: Sequence[Output]) -> _Verdict:
         twin = load_in_float(model, Path(scratch, "model")) if model.takes_matches else None
         if twin is None:
             return _Verdict(True, "not tested")
-        sentences = list(map(codec.protect, samples(codec.languages.source)))
-        requests = [plan.request for plan in Plain(codec).plan(sentences)]
+        requests = _requests(codec, Plain(codec))
         view = along(Codec(twin, codec.languages), requests, [o.tokens for o in alone])
     share = float(np.mean(view.tokens[:, 0] == [t for output in alone for t in output.tokens]))
     return _Verdict(share >= _AGREEING, f"{share:.0%} of its tokens")
@@ -117,7 +120,7 @@ def prove(codec: Codec, tests: Sequence[str] = tuple(TESTS), again: bool = False
     path = codec.model.folder / f"proof-{'-'.join(names)}.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
     if missing := [name for name in tests if again or name not in known]:
-        alone = _outputs(codec, Plain(codec)) if samples(codec.languages.source) else []
+        alone = _outputs(codec, Plain(codec))
         for name in missing:
             known[name] = TESTS[name](codec, alone) if alone else _Verdict(True, "not tested")
         with suppress(Unavailable), staged(path) as scratch:

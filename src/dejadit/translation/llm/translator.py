@@ -14,6 +14,7 @@ from dejadit.guards.base import Fault, Remedy, Severity
 from dejadit.guards.checker import Checker
 from dejadit.memory.memory import Memory
 from dejadit.memory.unit import Match
+from dejadit.methods.recall.finding import MIN_SCORE
 from dejadit.methods.retrieval import Found, retrieve
 from dejadit.options import Options
 from dejadit.result import Result
@@ -24,7 +25,7 @@ from dejadit.translation.interface import Sentence, SentenceTranslator
 from dejadit.translation.llm import answers, prompt
 from dejadit.translation.llm.client import AT_ONCE, Chat, NoAnswer
 
-_MATCHES, _BY_SCORE, _MIN_SCORE = 5, 3, 0.3
+_MATCHES, _BY_SCORE = 5, 3
 _TRIES, _LONGEST = 3, 800  # Letters.
 _THINKING_TOKENS = 1500  # Room for a model that reasons before it answers.
 _CONFIDENCE = 0.7  # Nominal. These servers give nothing to estimate it from.
@@ -83,7 +84,7 @@ class LanguageModel:
         found = retrieve(
             self._memories,
             [sentence.text for sentence in sentences],
-            lambda index, text: index.top_and_cover(text, min(_BY_SCORE, count), _MIN_SCORE, count),
+            lambda index, text: index.top_and_cover(text, min(_BY_SCORE, count), MIN_SCORE, count),
             self._options.threshold or 0,
         )
         self._checker.form()  # Once, and not in every thread.
